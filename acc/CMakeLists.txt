@@ -1,0 +1,1 @@
+larmor_layer(acc PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numbers>
+
+#include "acc/base/int3.hpp"
+
+namespace larmor {
+
+enum class Precision { float32, float64 };
+
+constexpr std::int64_t bytes_of(Precision precision) {
+    return precision == Precision::float32 ? 4 : 8;
+}
+
+// The whole grid: what the [grid] table of a case says.
+struct Geometry {
+    Int3 cells = Int3::all(32);
+    std::array<double, 3> size{2 * std::numbers::pi, 2 * std::numbers::pi, 2 * std::numbers::pi};
+    std::array<double, 3> origin{};
+    int order = 6;
+    Precision precision = Precision::float64;
+
+    double spacing(int axis) const { return size[axis] / static_cast<double>(cells[axis]); }
+    double centre(int axis, std::int64_t cell) const {
+        return origin[axis] + (static_cast<double>(cell) + 0.5) * spacing(axis);
+    }
+};
+
+}  // namespace larmor

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "acc/base/geometry.hpp"
+#include "acc/ir/graph.hpp"
+
+namespace larmor::acc {
+
+struct Field {
+    std::string name;                  // a vector's components are three fields: ux, uy, uz
+    std::optional<NodeId> rate;        // the sum of its ddt rules
+    std::optional<NodeId> next;        // replaces it once a step
+    std::optional<NodeId> definition;  // set for an aux field, which is no part of the state
+
+    bool is_aux() const { return definition.has_value(); }
+};
+
+struct NamedNode {
+    std::string name;
+    NodeId node;
+};
+
+struct Assignment {
+    FieldId field;
+    NodeId value;
+};
+
+struct ForcedField {
+    std::array<FieldId, 3> components;
+    double speed;  // the speed that scales the force, such as the sound speed
+};
+
+// A checked model with its parameters filled in: all that the passes and the engine see of it.
+struct Equations {
+    Geometry geometry;
+    Graph graph;
+    std::vector<Field> fields;
+    std::vector<NamedNode> diagnostics;  // these, like the next, don't depend on the cell
+    std::optional<NodeId> time_step;     // the largest stable step
+    std::optional<ForcedField> forced;
+};
+
+}  // namespace larmor::acc

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "acc/base/int3.hpp"
+#include "acc/ir/operation.hpp"
+
+namespace larmor::acc {
+
+using NodeId = std::int32_t;   // operands always have lower ids than their users
+using FieldId = std::int32_t;  // the index of a scalar field or of one component
+
+// Which copy of a field is meant. Models see only the current one.
+enum class Copy : std::uint8_t { current, previous, next };
+
+// The run-time scalars that every model has. Others are numbered on from `first_free_scalar`.
+enum ScalarSlot : std::int32_t { time_scalar, time_step_scalar, first_free_scalar };
+
+// What a value depends on, as a set of bits.
+enum Dependence : std::uint8_t {
+    on_x = 1,
+    on_y = 2,
+    on_z = 4,
+    on_fields = 8,
+    on_random = 16,
+    on_scalars = 32,
+    on_reductions = 64,  // a reduction hides what its operand depends on
+    on_cell = on_x | on_y | on_z | on_fields | on_random,
+};
+
+struct Node {
+    Op op = Op::constant;
+    Copy copy = Copy::current;  // load
+    std::uint8_t dependence = 0;
+    std::int32_t id = 0;  // the field, axis, scalar slot, random stream or argument of a leaf
+    std::array<NodeId, 3> in{-1, -1, -1};
+    Int3 offset;       // load, index, random
+    double value = 0;  // constant
+
+    std::span<const NodeId> operands() const {
+        return {in.data(), static_cast<std::size_t>(operation(op).arity)};
+    }
+    bool operator==(const Node& other) const;
+};
+
+// Scalar dataflow for one cell. Equal expressions are one node, and nodes are simplified as they
+// are made (see fold.hpp), so whatever is constant can be read off at once.
+class Graph {
+public:
+    // Shifts along an axis of one cell have no effect.
+    explicit Graph(Int3 cells) : cells_(cells) {}
+
+    NodeId constant(double value);  // also the conditions false and true, as 0 and 1
+    NodeId scalar(std::int32_t slot);
+    NodeId index(int axis);  // the cell's number along an axis of the whole grid, from 0
+    NodeId load(FieldId field, Copy copy = Copy::current);
+    NodeId random(std::int32_t stream);  // in [0, 1), from the seed, the stream and the cell
+    NodeId apply(Op op, NodeId a, NodeId b = -1, NodeId c = -1);
+
+    // The value that `node` has `offset` cells away.
+    NodeId shift(NodeId node, Int3 offset);
+
+    // Adds a node exactly as given, or finds its equal.
+    NodeId intern(Node node);
+
+    // References are valid until the next node is made.
+    const Node& operator[](NodeId node) const { return nodes_[node]; }
+    std::optional<double> constant_value(NodeId node) const;
+    NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+    Int3 cells() const { return cells_; }
+
+    // Making one more node throws InputError.
+    static constexpr NodeId max_nodes = 1'000'000;
+
+private:
+    struct NodeHash {
+        std::size_t operator()(const Node& node) const;
+    };
+
+    Int3 cells_;
+    std::vector<Node> nodes_;
+    std::unordered_map<Node, NodeId, NodeHash> known_;
+    std::map<Int3, std::unordered_map<NodeId, NodeId>> shifted_;
+};
+
+}  // namespace larmor::acc

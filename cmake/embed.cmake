@@ -1,0 +1,16 @@
+# larmor_embed(TARGET NAME FILES...)
+# Writes embedded/NAME.inc, a list of {"file name", "text"} pairs, so that the programs find their
+# models and kernel preludes wherever they are moved.
+function(larmor_embed target name)
+    set(entries "")
+    foreach(path IN LISTS ARGN)
+        file(READ ${path} text)
+        get_filename_component(file_name ${path} NAME)
+        string(APPEND entries "{\"${file_name}\", R\"embedded(${text})embedded\"},\n")
+    endforeach()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc)
+    file(WRITE ${output}.new "${entries}")
+    file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
