@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "acc/ir/footprint.hpp"
+#include "acc/ir/graph.hpp"
+
+namespace larmor::acc {
+
+// One copy of one field: a pointer among a kernel's arguments.
+struct Array {
+    FieldId field;
+    Copy copy;
+
+    friend auto operator<=>(const Array&, const Array&) = default;
+};
+
+struct Store {
+    Array array;
+    NodeId value;
+};
+
+// How values are gathered over the cells, into 64-bit words that combine in any order. See
+// acc/prelude/reduction.hpp.
+enum class Gather { max, sum, non_finite };
+
+struct Reduction {
+    Gather kind;
+    NodeId value;
+    NodeId source = -1;  // what it computes in the program's graph: a reduce node, or a load
+};
+
+// The work of one launch in each cell of a box.
+struct Kernel {
+    std::string name;
+    Graph graph;
+    std::vector<Store> stores;
+    std::vector<Reduction> reductions;
+
+    // Values that are the same in every cell, as nodes of the program's graph. The host works them
+    // out in double precision, and the kernel sees the i-th as Op::argument i.
+    std::vector<NodeId> arguments;
+
+    std::vector<NodeId> roots() const;
+    std::vector<Array> arrays() const;  // those read or written, sorted
+    Footprint footprint() const;
+};
+
+}  // namespace larmor::acc

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "acc/ir/equations.hpp"
+#include "acc/ir/kernel.hpp"
+#include "acc/ir/workload.hpp"
+
+namespace larmor::acc {
+
+// Kernels that run one after another, as indices into Program::kernels. All but the last store aux
+// fields or make the inner reductions that later ones need.
+using Pass = std::vector<int>;
+
+struct Measurement {
+    Pass pass;
+    std::vector<NodeId> values;
+};
+
+struct Sample {
+    Pass pass;
+    std::vector<FieldId> fields;  // their next copies hold the values
+    std::vector<std::string> names;
+};
+
+// A workload as kernels, for any device and decomposition.
+struct Program {
+    Equations equations;
+    std::vector<Kernel> kernels;
+
+    // A substep stores  current + memory * (current - previous) + weight * rate,  with memory and
+    // weight in these scalar slots. The first also inspects the state, and the last adds the kicks.
+    Pass first_substep, middle_substep, last_substep;
+    std::int32_t memory_scalar = 0, weight_scalar = 0;
+
+    Pass replacement;  // the `next` rules
+    Pass initial;
+    Pass inspection;  // looks for values that aren't finite, and finds the time step
+    std::optional<NodeId> time_step;
+    std::vector<Measurement> measurements;
+    std::vector<Sample> samples;
+
+    // What a substep reads: the traffic that a decomposition should keep small.
+    Footprint step_footprint() const;
+    // The halo that every field has.
+    Int3 halo() const;
+};
+
+// Runs the passes. Throws InputError if a stencil reaches too far.
+Program lower(Equations equations, const Workload& workload);
+
+}  // namespace larmor::acc

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "acc/ir/equations.hpp"
+
+namespace larmor::acc {
+
+// All that a run will ask of a model. It is stated beforehand because the halo must be wide enough
+// for every kernel. Its nodes are in the graph of the model's Equations.
+struct Workload {
+    std::vector<Assignment> initial;
+
+    // Added to fields at the end of each step. They may use dt and run-time scalars of their own.
+    std::vector<Assignment> kicks;
+
+    bool adaptive = false;  // whether Equations::time_step is wanted
+
+    // Groups of values of the whole grid, such as the columns of the series.
+    std::vector<std::vector<NodeId>> measurements;
+
+    // Groups of values in each cell, such as the expressions in a snapshot.
+    std::vector<std::vector<NamedNode>> samples;
+};
+
+}  // namespace larmor::acc

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "acc/base/geometry.hpp"
+#include "acc/base/snippet.hpp"
+#include "acc/ir/equations.hpp"
+
+namespace larmor::acc {
+
+// Where a model comes from: one that ships ("mhd"), or an .ac file.
+struct ModelReference {
+    std::string name;
+    std::filesystem::path folder;  // a relative path starts here
+    Place place;
+};
+
+// What a case tells a model.
+struct Settings {
+    std::vector<Binding> constants;
+    std::vector<Binding> parameters;
+    std::optional<Geometry> geometry;  // without it, only Model::number works
+    double courant = 0.9;
+};
+
+struct SourceText {
+    std::string name;  // under which an import finds it, with ".ac"
+    std::string text;
+    bool shipped = false;
+};
+
+// A parsed and checked model, in whose scope a case's expressions are read. Everything here
+// throws InputError for a mistake in the model or the case.
+class Model {
+public:
+    Model(const ModelReference& reference, Settings settings);
+    Model(Model&&) noexcept;
+    Model& operator=(Model&&) noexcept;
+    ~Model();
+
+    // Its graph grows with each expression read.
+    Equations& equations();
+
+    // A constant, which may use the case's constants and the parameters.
+    double number(const Snippet& expression);
+
+    // A value in each cell. A vector `B` gives Bx, By and Bz.
+    std::vector<NamedNode> cell_values(const Binding& expression);
+
+    // A value of the whole grid, such as mean(ux * uy). A vector gives three.
+    std::vector<NamedNode> diagnostic(const Binding& expression);
+
+    // A condition on t and the diagnostics, as a node that is 0 or 1.
+    NodeId condition(const Snippet& expression);
+
+    // The [initial] table, by scalar field, component or vector. noise() and uniform() exist only
+    // here. With `over_file` a field in an expression is the file's value. Without, it is that
+    // field's own initial expression, or zero if it has none or is the field being set.
+    std::vector<Assignment> initial_values(const std::vector<Binding>& table, bool over_file);
+
+    // Every parameter in effect with its value as text, in order of declaration.
+    std::vector<std::pair<std::string, std::string>> parameter_values();
+
+    // What the model's `warn` declarations have to say about these parameters.
+    std::vector<std::string> warnings() const;
+
+    // The model's file first, then all that it imports.
+    std::vector<SourceText> sources() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+// The names of the models that ship.
+std::vector<std::string> shipped_models();
+
+}  // namespace larmor::acc

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "acc/ir/program.hpp"
+#include "grid/field_store.hpp"
+
+namespace larmor {
+
+class Communicator;
+class Decomposition;
+class Device;
+class KernelCache;
+
+struct EngineOptions {
+    std::uint64_t seed = 1;
+    bool overlap = true;          // update the inner cells while halos travel
+    bool direct_buffers = false;  // give MPI device memory, instead of staging through the host
+    bool tune = false;            // time the kernel schedules, unless a choice is cached
+    bool trace = false;           // keep the tasks of the latest step for write_timeline
+};
+
+struct NonFinite {
+    std::string field;
+    Int3 cell;  // in the whole grid
+};
+
+// What a step found in the state that it started from. It is the same on every rank.
+struct StepReport {
+    std::optional<double> stable_step;  // if the workload is adaptive; may be infinite or NaN
+    std::optional<NonFinite> non_finite;
+    std::int64_t signal = 0;  // the largest that any rank passed to the step
+};
+
+struct CompileSummary {
+    int kernels = 0;
+    int cached = 0;
+    double seconds = 0;
+};
+
+// A program on a distributed grid. All but state() and write_timeline are collective.
+class Engine {
+public:
+    // Compiles the kernels and allocates the fields, as zeros. The arguments outlive the engine.
+    Engine(const acc::Program& program, const Decomposition& decomposition,
+           const Communicator& ranks, Device& device, const KernelCache& cache,
+           const EngineOptions& options);
+    ~Engine();
+
+    // The fields that aren't aux.
+    FieldStore& state();
+
+    // Applies the workload's initial values over whatever the state holds.
+    void initialize(double time);
+
+    // Advances by dt. `scalars` fill the slots from acc::first_free_scalar on. `signal` rides on
+    // the step's reduction, so that ranks can agree to stop at no cost. On a GPU the last substeps
+    // may still be running on return.
+    StepReport step(double time, double dt, std::span<const double> scalars, std::int64_t signal);
+
+    // The report that a step from the present state would give, in a pass of its own.
+    StepReport inspect(double time);
+
+    // A group of Workload::measurements. The bits don't depend on the ranks or the device.
+    std::vector<double> measure(int group, double time, double dt);
+
+    // A group of Workload::samples, valid until the next collective call.
+    FieldStore& sample(int group, double time, double dt);
+
+    void synchronize();
+    CompileSummary compile_summary() const;
+
+    // The tasks of the latest step on every rank, as a trace that Perfetto opens. Collective.
+    void write_timeline(const std::filesystem::path& path);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+// Compiles the kernels that an engine would, without allocating any field. Collective.
+CompileSummary compile_kernels(const acc::Program& program, const Decomposition& decomposition,
+                               const Communicator& ranks, Device& device, const KernelCache& cache);
+
+// The device memory that an engine needs on the rank with the largest subdomain.
+std::int64_t memory_needed(const acc::Program& program, const Decomposition& decomposition);
+
+}  // namespace larmor
