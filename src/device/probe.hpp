@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace larmor {
+
+struct Finding {
+    std::string subject;  // "CPU", "C++ compiler", "CUDA driver", "GPU 0", "NVRTC", "kernel cache"
+    bool works = false;
+    std::string detail;  // what was found, or why it doesn't work
+};
+
+// What this machine offers, for `larmor doctor`. Each compiler is tried on a small kernel.
+std::vector<Finding> probe_devices();
+
+}  // namespace larmor
