@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "acc/base/error.hpp"
+
+namespace larmor {
+
+// A TOML value with its key. Unlike a TOML parser's tables, it keeps the order of the file.
+struct Entry {
+    enum class Kind { table, list, string, integer, real, boolean };
+
+    std::string key;  // empty for the root and in a list
+    Place key_place;
+    Kind kind = Kind::table;
+    std::string text;              // a string's characters, or another scalar as TOML spells it
+    Place place;                   // of the value; for a string, of its first character
+    std::vector<Entry> children;   // of a table or a list
+    std::filesystem::path folder;  // where this value starts, if it is a relative path
+
+    bool is_scalar() const { return kind != Kind::table && kind != Kind::list; }
+    const Entry* find(std::string_view child_key) const;
+    Entry* find(std::string_view child_key);
+};
+
+}  // namespace larmor

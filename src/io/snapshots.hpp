@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "grid/field_store.hpp"
+
+namespace larmor {
+
+class Communicator;
+
+struct SnapshotOptions {
+    std::optional<Precision> precision;        // the grid's unless given
+    std::optional<std::int64_t> resumed_step;  // keep those up to this step; without it, keep none
+    std::int64_t buffer_bytes = std::int64_t{1} << 31;  // a rank writes what exceeds it at once
+};
+
+// folder/snapshots/NNNNNN.h5 and folder/snapshots.xdmf. A thread drains each snapshot while the
+// run goes on. All but count() are collective, and fail alike on every rank.
+class SnapshotWriter {
+public:
+    // Removes the snapshots that are not to be kept, and rebuilds the index. Makes no file or
+    // folder before the first write.
+    SnapshotWriter(const std::filesystem::path& folder, const SnapshotOptions& options,
+                   const Communicator& ranks);
+    ~SnapshotWriter();  // not collective: it discards an unfinished snapshot
+
+    // Finishes the one before, then copies the stores' fields, whose names must differ.
+    void write(const std::vector<FieldStore*>& stores, double time, std::int64_t step);
+
+    // Waits for the snapshot being drained, if any, gives it its name and adds it to the index.
+    // Call it before each checkpoint and at the end of the run.
+    void finish();
+
+    // Calls finish() if no rank would have to wait. Costs one small reduction while a snapshot
+    // is unfinished and nothing otherwise, so it can follow every step.
+    void finish_if_drained();
+
+    std::int64_t count() const;  // kept, written and being written
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace larmor

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "grid/field_store.hpp"
+
+namespace larmor {
+
+class Communicator;
+
+// How the fields of a file relate to those of a model.
+struct FieldMatch {
+    std::vector<std::string> missing;  // in the model only: left as they were
+    std::vector<std::string> extra;    // in the file only: not read
+    Int3 file_cells;                   // where they differ from the grid's, it is interpolated
+};
+
+// Checks names, shapes and types without reading a value, so that it can come before the fields
+// are allocated. Collective, and throws the same InputError on every rank.
+FieldMatch match_fields(const std::filesystem::path& path, const Geometry& grid,
+                        const std::vector<std::string>& names, const Communicator& ranks);
+
+// Makes the same checks, then fills the store by name from a checkpoint, a snapshot or any HDF5
+// file with /fields/<name>. Non-finite values are refused. Collective.
+FieldMatch read_fields(const std::filesystem::path& path, FieldStore& store,
+                       const Communicator& ranks);
+
+}  // namespace larmor
