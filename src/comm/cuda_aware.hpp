@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace larmor {
+
+// How halos in GPU memory get to MPI.
+enum class BufferMode { automatic, direct, staged };
+
+struct BufferChoice {
+    bool direct = false;  // MPI is given the device's own memory; always so on a CPU
+    std::string reason;   // a sentence for the log
+};
+
+// What MPI says about taking device pointers, or nothing if it has no way to say. Needs a session.
+std::optional<bool> mpi_supports_cuda();
+
+BufferChoice choose_buffers(BufferMode mode, bool on_gpu, std::optional<bool> supported);
+
+}  // namespace larmor

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "acc/ir/footprint.hpp"
+#include "grid/box.hpp"
+#include "grid/exchange_plan.hpp"
+
+namespace larmor {
+
+// Disjoint boxes, in local cells, that cover a subdomain.
+struct Regions {
+    Box inner;               // reads no message; empty in a thin subdomain
+    std::vector<Box> outer;  // whole z slabs, then y slabs, then x slabs; none is empty
+};
+
+// `thickness` is at least the stencil's radius. An axis that one part spans has no slabs, and every
+// cut across x lies at a multiple of `x_alignment`. With no inner box, one outer box is the whole.
+Regions split_for_overlap(Int3 extent, Int3 parts, Int3 thickness, std::int64_t x_alignment = 1);
+
+// Which of plan.receives must have arrived before stencils with this footprint can update `box`.
+std::vector<int> receives_read_by(const ExchangePlan& plan, const Box& box,
+                                  const acc::Footprint& footprint);
+
+}  // namespace larmor
