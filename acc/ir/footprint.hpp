@@ -18,6 +18,8 @@ using Footprint = std::map<FieldId, Reach>;
 // x side, the y side and the edge between them.
 Footprint footprint_of(const Graph& graph, std::span<const NodeId> roots);
 
+void merge_into(Footprint& footprint, const Footprint& more);
+
 // The halo that holds the footprint, along each axis.
 Int3 radius_of(const Footprint& footprint);
 

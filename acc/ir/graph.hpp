@@ -35,6 +35,8 @@ enum Dependence : std::uint8_t {
     on_cell = on_x | on_y | on_z | on_fields | on_random,
 };
 
+constexpr std::uint8_t dependence_on_axis(int axis) { return on_x << axis; }
+
 struct Node {
     Op op = Op::constant;
     Copy copy = Copy::current;  // load
@@ -47,6 +49,7 @@ struct Node {
     std::span<const NodeId> operands() const {
         return {in.data(), static_cast<std::size_t>(operation(op).arity)};
     }
+    bool depends_on(unsigned any_of) const { return (dependence & any_of) != 0; }
     bool operator==(const Node& other) const;
 };
 

@@ -1,0 +1,51 @@
+#include "acc/ir/footprint.hpp"
+
+#include <cstdlib>
+
+#include "acc/ir/rewrite.hpp"
+
+namespace larmor::acc {
+namespace {
+
+// A cell near a side reads across that side alone, and one near an edge across both: so an offset
+// reaches the segment of every subset of the axes along which it moves.
+void add_offset(Reach& reach, Int3 offset) {
+    for (unsigned axes = 1; axes < 8; ++axes) {
+        Int3 direction, depth;
+        for (int axis = 0; axis < 3; ++axis) {
+            if ((axes >> axis & 1U) == 0 || offset[axis] == 0) continue;
+            direction[axis] = offset[axis] > 0 ? 1 : -1;
+            depth[axis] = std::abs(offset[axis]);
+        }
+        if (direction != Int3{}) reach[direction] = max_each(reach[direction], depth);
+    }
+}
+
+}  // namespace
+
+Footprint footprint_of(const Graph& graph, std::span<const NodeId> roots) {
+    Footprint footprint;
+    for (const NodeId id : reachable(graph, roots)) {
+        if (graph[id].op == Op::load) add_offset(footprint[graph[id].id], graph[id].offset);
+    }
+    return footprint;
+}
+
+void merge_into(Footprint& footprint, const Footprint& more) {
+    for (const auto& [field, reach] : more) {
+        Reach& merged = footprint[field];
+        for (const auto& [direction, depth] : reach) {
+            merged[direction] = max_each(merged[direction], depth);
+        }
+    }
+}
+
+Int3 radius_of(const Footprint& footprint) {
+    Int3 radius;
+    for (const auto& [field, reach] : footprint) {
+        for (const auto& [direction, depth] : reach) radius = max_each(radius, depth);
+    }
+    return radius;
+}
+
+}  // namespace larmor::acc

@@ -1,0 +1,98 @@
+#include "acc/ir/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "acc/base/error.hpp"
+#include "acc/ir/fold.hpp"
+#include "acc/ir/rewrite.hpp"
+
+namespace larmor::acc {
+
+bool Node::operator==(const Node& other) const {
+    return op == other.op && copy == other.copy && id == other.id && in == other.in &&
+           offset == other.offset &&
+           std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(other.value);
+}
+
+std::size_t Graph::NodeHash::operator()(const Node& node) const {
+    auto hash = std::bit_cast<std::uint64_t>(node.value);
+    for (const std::int64_t part :
+         std::array<std::int64_t, 8>{static_cast<int>(node.op), node.id, node.in[0], node.in[1],
+                                     node.in[2], node.offset.x, node.offset.y, node.offset.z}) {
+        hash = (std::rotl(hash, 23) ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15U;
+    }
+    return hash;
+}
+
+NodeId Graph::constant(double value) { return intern({.op = Op::constant, .value = value}); }
+
+NodeId Graph::scalar(std::int32_t slot) {
+    return intern({.op = Op::scalar, .dependence = on_scalars, .id = slot});
+}
+
+NodeId Graph::index(int axis) {
+    if (cells_[axis] == 1) return constant(0);
+    return intern({.op = Op::index, .dependence = dependence_on_axis(axis), .id = axis});
+}
+
+NodeId Graph::load(FieldId field, Copy copy) {
+    return intern({.op = Op::load, .copy = copy, .dependence = on_fields, .id = field});
+}
+
+NodeId Graph::random(std::int32_t stream) {
+    return intern({.op = Op::random, .dependence = on_random, .id = stream});
+}
+
+NodeId Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
+    Node node{.op = op, .in = {a, b, c}};
+    if (const auto simpler = fold(*this, node)) return *simpler;
+    for (const NodeId operand : node.operands()) node.dependence |= nodes_[operand].dependence;
+    if (is_reduction(op)) node.dependence = on_reductions;
+    return intern(node);
+}
+
+NodeId Graph::shift(NodeId node, Int3 offset) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (cells_[axis] == 1) offset[axis] = 0;
+    }
+    if (offset == Int3{}) return node;
+
+    auto& shifted = shifted_[offset];
+    const auto is_settled = [&](NodeId id) {
+        return !nodes_[id].depends_on(on_cell) || shifted.contains(id);
+    };
+    const auto result = [&](NodeId id) { return shifted.contains(id) ? shifted.at(id) : id; };
+    for (const NodeId id : reachable(*this, std::span(&node, 1), is_settled)) {
+        if (is_settled(id)) continue;
+        Node moved = nodes_[id];
+        if (moved.op == Op::index) {
+            moved.offset[moved.id] += offset[moved.id];
+        } else if (is_leaf(moved.op)) {
+            moved.offset = moved.offset + offset;
+        }
+        for (int i = 0; i < operation(moved.op).arity; ++i) moved.in[i] = result(moved.in[i]);
+        shifted.emplace(id, remake(*this, moved));
+    }
+    return result(node);
+}
+
+NodeId Graph::intern(Node node) {
+    if (const auto found = known_.find(node); found != known_.end()) return found->second;
+    if (size() == max_nodes) {
+        throw InputError(fmt::format(
+            "the model expands to more than {} operations; store nested stencils in aux fields",
+            max_nodes));
+    }
+    known_.emplace(node, size());
+    nodes_.push_back(node);
+    return size() - 1;
+}
+
+std::optional<double> Graph::constant_value(NodeId node) const {
+    if (nodes_[node].op != Op::constant) return std::nullopt;
+    return nodes_[node].value;
+}
+
+}  // namespace larmor::acc
