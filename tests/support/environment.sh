@@ -1,0 +1,32 @@
+# shellcheck shell=sh
+# Settings for every test, sourced by CTest's wrapper and by the bundle. The caller's own win.
+
+set_default() { printenv "$1" >/dev/null || export "$1=$2"; }
+
+# Containers run as root, and tests start more ranks than there are cores.
+set_default OMPI_ALLOW_RUN_AS_ROOT 1
+set_default OMPI_ALLOW_RUN_AS_ROOT_CONFIRM 1
+set_default OMPI_MCA_mpi_yield_when_idle 1
+set_default OMP_WAIT_POLICY passive
+set_default OMPI_MCA_rmaps_base_oversubscribe 1                  # Open MPI 4
+set_default OMPI_MCA_hwloc_base_binding_policy none              # Open MPI 4
+set_default PRTE_MCA_rmaps_default_mapping_policy :oversubscribe # Open MPI 5
+set_default PRTE_MCA_hwloc_default_binding_policy none           # Open MPI 5
+
+# Shared memory and loopback only. Containers forbid the single copy between processes.
+set_default OMPI_MCA_pml ob1
+set_default OMPI_MCA_btl self,vader
+set_default OMPI_MCA_btl_vader_single_copy_mechanism none
+set_default OMPI_MCA_btl_tcp_if_include lo
+set_default OMPI_MCA_oob_tcp_if_include lo # Open MPI 4
+set_default PRTE_MCA_if_include lo         # Open MPI 5
+set_default UCX_NET_DEVICES lo
+
+# hwloc's search for displays and OpenCL devices slows every start.
+set_default HWLOC_COMPONENTS -gl,-opencl
+
+# MPI and its plugins keep memory until exit.
+set_default LSAN_OPTIONS "suppressions='$LARMOR_SOURCE_DIR/tests/support/leaks.supp':print_suppressions=0"
+set_default UBSAN_OPTIONS print_stacktrace=1
+
+set_default PYTHONDONTWRITEBYTECODE 1
