@@ -1,0 +1,1 @@
+larmor_layer(reference PRIVATE OpenMP::OpenMP_CXX)
