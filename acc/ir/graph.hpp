@@ -17,11 +17,18 @@ namespace larmor::acc {
 using NodeId = std::int32_t;   // operands always have lower ids than their users
 using FieldId = std::int32_t;  // the index of a scalar field or of one component
 
-// Which copy of a field is meant. Models see only the current one.
-enum class Copy : std::uint8_t { current, previous, next };
+// Which copy of a field is meant. Models see only the current one. A kernel writes the next, which
+// until then holds the state before the current one.
+enum class Copy : std::uint8_t { current, next };
 
 // The run-time scalars that every model has. Others are numbered on from `first_free_scalar`.
-enum ScalarSlot : std::int32_t { time_scalar, time_step_scalar, first_free_scalar };
+enum ScalarSlot : std::int32_t {
+    time_scalar,
+    time_step_scalar,
+    memory_scalar,  // this and the next are a substep's coefficients: see Program
+    weight_scalar,
+    first_free_scalar,
+};
 
 // What a value depends on, as a set of bits.
 enum Dependence : std::uint8_t {

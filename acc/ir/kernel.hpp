@@ -35,6 +35,7 @@ struct Reduction {
 struct Kernel {
     std::string name;
     Graph graph;
+    std::vector<std::string> field_names;  // by FieldId
     std::vector<Store> stores;
     std::vector<Reduction> reductions;
 
@@ -42,9 +43,11 @@ struct Kernel {
     // out in double precision, and the kernel sees the i-th as Op::argument i.
     std::vector<NodeId> arguments;
 
-    std::vector<NodeId> roots() const;
+    std::vector<NodeId> roots() const;  // the values stored, then those gathered
+    void set_roots(const std::vector<NodeId>& nodes);
     std::vector<Array> arrays() const;  // those read or written, sorted
     Footprint footprint() const;
+    int count(Gather kind) const;
 };
 
 }  // namespace larmor::acc

@@ -20,8 +20,7 @@ struct Measurement {
 };
 
 struct Sample {
-    Pass pass;
-    std::vector<FieldId> fields;  // their next copies hold the values
+    Pass pass;  // its last kernel stores the values, in this order
     std::vector<std::string> names;
 };
 
@@ -31,9 +30,9 @@ struct Program {
     std::vector<Kernel> kernels;
 
     // A substep stores  current + memory * (current - previous) + weight * rate,  with memory and
-    // weight in these scalar slots. The first also inspects the state, and the last adds the kicks.
+    // weight in their scalar slots. The last adds the kicks. All are empty if no field has a rate.
     Pass first_substep, middle_substep, last_substep;
-    std::int32_t memory_scalar = 0, weight_scalar = 0;
+    bool first_substep_inspects = false;  // does the work of `inspection` on the way
 
     Pass replacement;  // the `next` rules
     Pass initial;
@@ -42,10 +41,13 @@ struct Program {
     std::vector<Measurement> measurements;
     std::vector<Sample> samples;
 
+    Footprint footprint(const Pass& pass) const;
     // What a substep reads: the traffic that a decomposition should keep small.
     Footprint step_footprint() const;
     // The halo that every field has.
     Int3 halo() const;
+    // The arrays needed beside the current copy of each field.
+    int spare_arrays() const;
 };
 
 // Runs the passes. Throws InputError if a stencil reaches too far.

@@ -9,7 +9,7 @@
 
 namespace larmor::acc {
 
-// The nodes that `roots` need, operands first, in an order that depends only on the expressions.
+// The nodes that `roots` need, depth first, each after its operands.
 // The operands of a node for which `is_opaque` holds are left out.
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots,
                               const std::function<bool(NodeId)>& is_opaque = {});

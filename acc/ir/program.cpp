@@ -1,0 +1,34 @@
+#include "acc/ir/program.hpp"
+
+#include <algorithm>
+
+namespace larmor::acc {
+
+Footprint Program::footprint(const Pass& pass) const {
+    Footprint all;
+    for (const int kernel : pass) merge_into(all, kernels[kernel].footprint());
+    return all;
+}
+
+Footprint Program::step_footprint() const {
+    Footprint all = footprint(middle_substep);
+    merge_into(all, footprint(replacement));
+    return all;
+}
+
+Int3 Program::halo() const {
+    Int3 radius;
+    for (const Kernel& kernel : kernels) radius = max_each(radius, radius_of(kernel.footprint()));
+    return radius;
+}
+
+int Program::spare_arrays() const {
+    const auto is_spare = [](const Store& store) { return store.array.copy == Copy::next; };
+    std::ptrdiff_t most = 0;
+    for (const Kernel& kernel : kernels) {
+        most = std::max(most, std::ranges::count_if(kernel.stores, is_spare));
+    }
+    return static_cast<int>(most);
+}
+
+}  // namespace larmor::acc
