@@ -47,6 +47,9 @@ public:
     CudaVersion version() const;
     const std::filesystem::path& path() const;
 
+    // Throws std::runtime_error, with the mend, if this release doesn't know the architecture.
+    void require(const std::string& architecture) const;
+
     // All but the source that decides what `compile` gives.
     std::string identity(const std::string& architecture) const;
 

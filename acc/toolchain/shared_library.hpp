@@ -24,6 +24,10 @@ public:
     Signature* function(const std::string& name) const {
         return reinterpret_cast<Signature*>(address(name));
     }
+    template <class Signature>
+    void bind(Signature*& pointer, const std::string& name) const {
+        pointer = function<Signature>(name);
+    }
     void* address(const std::string& name) const;
 
 private:

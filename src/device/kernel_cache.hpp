@@ -11,7 +11,7 @@ namespace larmor {
 // jobs may share one folder. A cache that doesn't work only costs time, so nothing here throws.
 class KernelCache {
 public:
-    static constexpr std::int64_t default_max_bytes = std::int64_t{1} << 30;
+    static constexpr std::int64_t default_max_bytes = std::int64_t{256} << 20;
 
     // In LARMOR_CACHE_DIR, else XDG_CACHE_HOME/larmor, else ~/.cache/larmor.
     KernelCache();

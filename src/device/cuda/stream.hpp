@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "device/cuda/context.hpp"
+#include "device/device.hpp"
+
+namespace larmor::cuda {
+
+std::unique_ptr<Stream> make_stream(const Context& context, Priority priority);
+std::unique_ptr<Event> make_event(const Context& context);
+
+}  // namespace larmor::cuda
