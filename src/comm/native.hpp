@@ -22,6 +22,9 @@ inline MPI_Comm native(const Communicator& ranks) { return ranks.handle().comm; 
 // The same ranks, with messages that can't be confused with those on `comm`. Collective.
 Communicator duplicate(MPI_Comm comm);
 
+// After that, no handle may be freed.
+bool mpi_has_finalized();
+
 // Throws std::runtime_error, with MPI's own words, unless `status` is MPI_SUCCESS.
 void check_mpi(int status, const char* call);
 

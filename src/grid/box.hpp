@@ -24,4 +24,15 @@ constexpr Box intersection(const Box& a, const Box& b) {
     return {max_each(a.begin, b.begin), min_each(a.end, b.end)};
 }
 
+// The cells next to `box` on one side, edge or corner. `direction` has components -1, 0 or 1.
+constexpr Box segment_of(const Box& box, Int3 direction, Int3 depth) {
+    Box segment = box;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (direction[axis] == 0) continue;
+        segment.begin[axis] = direction[axis] > 0 ? box.end[axis] : box.begin[axis] - depth[axis];
+        segment.end[axis] = segment.begin[axis] + depth[axis];
+    }
+    return segment;
+}
+
 }  // namespace larmor

@@ -49,9 +49,6 @@ struct ExchangeOptions {
 ExchangePlan plan_exchange(const Decomposition& decomposition, int rank,
                            const acc::Footprint& footprint, const ExchangeOptions& options = {});
 
-// The cells next to `box` on one side, edge or corner.
-Box segment_of(const Box& box, Int3 direction, Int3 depth);
-
 // The values that a rank sends in one exchange.
 struct Traffic {
     std::int64_t on_node = 0, off_node = 0;

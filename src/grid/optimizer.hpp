@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "acc/base/int3.hpp"
 #include "acc/ir/footprint.hpp"
+#include "grid/box.hpp"
 #include "grid/scaling_model.hpp"
 
 namespace larmor {
@@ -34,7 +36,8 @@ public:
 
 private:
     std::optional<Int3> published_radius_;
-    std::map<std::pair<Int3, Int3>, double> segments_;  // direction and depth: share of the fields
+    std::map<std::pair<Int3, Int3>, int> fields_by_segment_;  // by direction and depth
+    std::int64_t fields_ = 1;
 };
 
 // The node grid with the shortest modelled step, then the least sent, and then likewise the device

@@ -21,8 +21,8 @@ struct Rates {
 };
 
 // The modelled speed-up over one device, divided by the devices. As published, every face of a
-// node's block counts as sent, the node grid is the best under that cost, and traffic within a node
-// is free. So a single node has efficiency 1, less any imbalance.
+// node's block counts as sent, even a lone node's, the node grid is the best under that cost, and
+// traffic within a node is free.
 double model_efficiency(Int3 cells, Int3 radius, const Machine& machine, const Rates& rates = {});
 
 }  // namespace larmor

@@ -1,0 +1,1 @@
+larmor_layer(comm PUBLIC larmor_acc MPI::MPI_C PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,83 @@
+#include "comm/session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <exception>
+#include <vector>
+
+#include "comm/native.hpp"
+
+namespace larmor {
+namespace {
+
+// Sets a variable that the user hasn't, for as long as this lives.
+class EnvironmentDefault {
+public:
+    EnvironmentDefault(const char* name, const char* value)
+        : name_(std::getenv(name) == nullptr ? name : nullptr) {
+        if (name_ != nullptr) setenv(name_, value, 0);
+    }
+    EnvironmentDefault(const EnvironmentDefault&) = delete;
+    EnvironmentDefault& operator=(const EnvironmentDefault&) = delete;
+    ~EnvironmentDefault() {
+        if (name_ != nullptr) unsetenv(name_);
+    }
+
+private:
+    const char* name_;
+};
+
+void start_mpi() {
+    int provided = 0;
+    check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+}
+
+// A lone rank needs neither Open MPI's helper daemon nor a search for networks. The settings are
+// withdrawn afterwards, so that a launcher started from this process doesn't inherit them.
+void start_mpi_alone() {
+    const EnvironmentDefault no_daemon("OMPI_MCA_ess_singleton_isolated", "1");
+    const EnvironmentDefault plain_messages("OMPI_MCA_pml", "ob1");
+    const EnvironmentDefault no_network("OMPI_MCA_btl", "self");
+    start_mpi();
+}
+
+}  // namespace
+
+MpiSession::MpiSession() {
+    int initialized = 0;
+    MPI_Initialized(&initialized);
+    if (initialized != 0) return;
+    if (started_by_launcher()) {
+        start_mpi();
+    } else {
+        start_mpi_alone();
+    }
+    owns_mpi_ = true;
+}
+
+MpiSession::~MpiSession() {
+    if (owns_mpi_ && std::uncaught_exceptions() == 0 && !mpi_has_finalized()) MPI_Finalize();
+}
+
+bool started_by_launcher() {
+    // Not SLURM_PROCID, which a batch script has too; only srun makes a step.
+    constexpr std::array variables{
+        "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",   "PMI_RANK",    "PMI_FD",
+        "SLURM_STEP_ID",        "ALPS_APP_PE", "PALS_RANKID", "JSM_NAMESPACE_RANK",
+        "FLUX_TASK_RANK"};
+    return std::ranges::any_of(variables,
+                               [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+std::string mpi_library_version() {
+    std::vector<char> buffer(MPI_MAX_LIBRARY_VERSION_STRING + 1);
+    int length = 0;
+    check_mpi(MPI_Get_library_version(buffer.data(), &length), "MPI_Get_library_version");
+    std::string text = buffer.data();
+    text.resize(std::min(text.size(), text.find_first_of(",\n")));
+    std::ranges::replace(text, '\t', ' ');
+    return text;
+}
+
+}  // namespace larmor

@@ -1,0 +1,1 @@
+larmor_layer(grid PUBLIC larmor_acc)

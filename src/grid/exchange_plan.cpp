@@ -1,0 +1,169 @@
+#include "grid/exchange_plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <tuple>
+
+namespace larmor {
+namespace {
+
+// Part of a field's halo. `widen_low` and `widen_high` add cells of the x-halo to each row.
+struct Segment {
+    acc::FieldId field{};
+    Int3 direction, depth;
+    std::int64_t widen_low = 0, widen_high = 0;
+};
+
+std::vector<Segment> segments_of(const acc::Footprint& footprint, bool rows_wrapped) {
+    std::vector<Segment> segments;
+    for (const auto& [field, reach] : footprint) {
+        std::map<Int3, Segment> merged;
+        for (const auto& [direction, depth] : reach) {
+            const Int3 served_by = rows_wrapped ? Int3{0, direction.y, direction.z} : direction;
+            if (served_by == Int3{}) continue;
+            Segment& segment =
+                merged.try_emplace(served_by, Segment{field, served_by}).first->second;
+            segment.depth = max_each(segment.depth, depth);
+            if (served_by.x > direction.x) segment.widen_low = depth.x;
+            if (served_by.x < direction.x) segment.widen_high = depth.x;
+        }
+        for (const auto& [direction, segment] : merged) segments.push_back(segment);
+    }
+    return segments;
+}
+
+std::int64_t divide_down(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+// Every combination of one value for each axis.
+std::vector<Int3> combinations(const std::array<std::set<std::int64_t>, 3>& values) {
+    std::vector<Int3> all;
+    for (const std::int64_t z : values[2]) {
+        for (const std::int64_t y : values[1]) {
+            for (const std::int64_t x : values[0]) all.push_back({x, y, z});
+        }
+    }
+    return all;
+}
+
+// The shifts that take `source` to those of its periodic images that meet `wanted`.
+std::vector<Int3> images_meeting(const Decomposition& grid, const Box& source, const Box& wanted) {
+    std::array<std::set<std::int64_t>, 3> shifts;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t period = grid.cells()[axis];
+        const std::int64_t first = divide_down(wanted.begin[axis] - source.end[axis], period) + 1;
+        for (std::int64_t n = first; source.begin[axis] + n * period < wanted.end[axis]; ++n) {
+            if (n == 0 || grid.periodic(axis)) shifts.at(axis).insert(n * period);
+        }
+    }
+    return combinations(shifts);
+}
+
+// The ranks that own a cell within `radius` of `box`, counting periodic images.
+std::vector<int> ranks_near(const Decomposition& grid, const Box& box, Int3 radius) {
+    std::array<std::set<std::int64_t>, 3> positions;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t period = grid.cells()[axis];
+        for (std::int64_t step = 0; step <= radius[axis]; ++step) {
+            for (const std::int64_t at : {box.begin[axis] - step, box.end[axis] - 1 + step}) {
+                Int3 cell;
+                cell[axis] = at - divide_down(at, period) * period;
+                positions.at(axis).insert(grid.position_holding(cell)[axis]);
+            }
+        }
+    }
+    std::vector<int> ranks;
+    for (const Int3 position : combinations(positions)) ranks.push_back(grid.rank_at(position));
+    return ranks;
+}
+
+// What one rank's halo takes from another's cells, by the side where it lands. Both ends of a
+// message call this with the same arguments, so they agree on its pieces and their order.
+using Flows = std::map<Int3, std::vector<LocalCopy>>;
+
+Flows flows_between(const Decomposition& grid, int sender, int receiver,
+                    const std::vector<Segment>& segments) {
+    const Box source = grid.box_of(sender);
+    const Box target = grid.box_of(receiver);
+    const Int3 is_split = min_each(grid.parts() - Int3::all(1), Int3::all(1));
+    Flows flows;
+    for (const Segment& segment : segments) {
+        const Box wanted = segment_of(target, segment.direction, segment.depth);
+        for (const Int3 shift : images_meeting(grid, source, wanted)) {
+            Box met = intersection(wanted, source.moved(shift));
+            met.begin.x -= segment.widen_low;
+            met.end.x += segment.widen_high;
+            flows[segment.direction * is_split].push_back(
+                {segment.field, met.moved(-(source.begin + shift)), met.moved(-target.begin)});
+        }
+    }
+    return flows;
+}
+
+HaloMessage message_of(int peer, bool off_node, Int3 side, const std::vector<LocalCopy>& flow,
+                       bool sending) {
+    const int tag = static_cast<int>(dot(side + Int3::all(1), {1, 3, 9}));
+    HaloMessage message{peer, tag, off_node, sending ? -side : side};
+    for (const LocalCopy& copy : flow) {
+        message.pieces.push_back({copy.field, sending ? copy.from : copy.to});
+    }
+    return message;
+}
+
+// The slowest start first: those that leave the node, and among equals the longest.
+void order_by_urgency(std::vector<HaloMessage>& messages) {
+    std::ranges::sort(messages, {}, [](const HaloMessage& message) {
+        return std::tuple(!message.off_node, -message.values(), message.tag, message.peer);
+    });
+}
+
+}  // namespace
+
+std::int64_t HaloMessage::values() const {
+    std::int64_t total = 0;
+    for (const HaloPiece& piece : pieces) total += piece.box.cells();
+    return total;
+}
+
+ExchangePlan plan_exchange(const Decomposition& decomposition, int rank,
+                           const acc::Footprint& footprint, const ExchangeOptions& options) {
+    if (options.rows_wrapped && (decomposition.parts().x != 1 || !decomposition.periodic(0))) {
+        throw std::logic_error("rows can be wrapped only if one part spans a periodic x");
+    }
+    const std::vector<Segment> segments = segments_of(footprint, options.rows_wrapped);
+    Int3 radius;
+    for (const Segment& segment : segments) radius = max_each(radius, segment.depth);
+
+    ExchangePlan plan;
+    for (const int peer : ranks_near(decomposition, decomposition.box_of(rank), radius)) {
+        const Flows incoming = flows_between(decomposition, peer, rank, segments);
+        if (peer == rank) {
+            for (const auto& [side, flow] : incoming) {
+                plan.copies.insert(plan.copies.end(), flow.begin(), flow.end());
+            }
+            continue;
+        }
+        const bool off_node = !decomposition.same_node(rank, peer);
+        for (const auto& [side, flow] : incoming) {
+            plan.receives.push_back(message_of(peer, off_node, side, flow, /*sending=*/false));
+        }
+        for (const auto& [side, flow] : flows_between(decomposition, rank, peer, segments)) {
+            plan.sends.push_back(message_of(peer, off_node, side, flow, /*sending=*/true));
+        }
+    }
+    order_by_urgency(plan.sends);
+    order_by_urgency(plan.receives);
+    return plan;
+}
+
+Traffic traffic_of(const ExchangePlan& plan) {
+    Traffic traffic;
+    for (const HaloMessage& message : plan.sends) {
+        (message.off_node ? traffic.off_node : traffic.on_node) += message.values();
+    }
+    return traffic;
+}
+
+}  // namespace larmor

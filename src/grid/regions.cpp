@@ -1,0 +1,56 @@
+#include "grid/regions.hpp"
+
+#include <algorithm>
+
+namespace larmor {
+namespace {
+
+bool stencils_read(const HaloPiece& piece, const Box& box, const acc::Footprint& footprint) {
+    const auto reach = footprint.find(piece.field);
+    if (reach == footprint.end()) return false;
+    return std::ranges::any_of(reach->second, [&](const auto& segment) {
+        return !intersection(piece.box, segment_of(box, segment.first, segment.second)).empty();
+    });
+}
+
+}  // namespace
+
+Regions split_for_overlap(Int3 extent, Int3 parts, Int3 thickness, std::int64_t x_alignment) {
+    const Box whole{{}, extent};
+    Box inner = whole;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (parts[axis] == 1 || thickness[axis] == 0) continue;
+        const std::int64_t alignment = axis == 0 ? x_alignment : 1;
+        inner.begin[axis] = round_up(thickness[axis], alignment);
+        inner.end[axis] = (extent[axis] - thickness[axis]) / alignment * alignment;
+    }
+    if (inner.empty()) return {{}, {whole}};
+
+    Regions regions{inner};
+    Box rest = whole;
+    for (int axis = 2; axis >= 0; --axis) {
+        Box low = rest, high = rest;
+        rest.begin[axis] = low.end[axis] = inner.begin[axis];
+        rest.end[axis] = high.begin[axis] = inner.end[axis];
+        for (const Box& slab : {low, high}) {
+            if (!slab.empty()) regions.outer.push_back(slab);
+        }
+    }
+    return regions;
+}
+
+std::vector<int> receives_read_by(const ExchangePlan& plan, const Box& box,
+                                  const acc::Footprint& footprint) {
+    std::vector<int> read;
+    if (box.empty()) return read;
+    for (int i = 0; i < std::ssize(plan.receives); ++i) {
+        if (std::ranges::any_of(plan.receives[i].pieces, [&](const HaloPiece& piece) {
+                return stencils_read(piece, box, footprint);
+            })) {
+            read.push_back(i);
+        }
+    }
+    return read;
+}
+
+}  // namespace larmor
