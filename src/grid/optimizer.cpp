@@ -81,8 +81,13 @@ InputError no_split_fits(Int3 cells, std::int64_t ranks) {
                     times(cells), ranks, times(nearest), why_unfit(cells, nearest)));
 }
 
-// A segment stays at home if one part spans every axis that it crosses.
-bool is_sent(Int3 direction, Int3 parts) { return direction * (parts - Int3::all(1)) != Int3{}; }
+// Along an axis that one part spans, a segment is only an image of cells that the part holds.
+bool is_sent(Int3 direction, Int3 parts) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (direction[axis] != 0 && parts[axis] == 1) return false;
+    }
+    return true;
+}
 
 }  // namespace
 

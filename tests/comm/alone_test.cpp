@@ -1,0 +1,57 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "comm/cuda_aware.hpp"
+#include "comm/native.hpp"
+#include "comm/session.hpp"
+#include "support/scoped_env.hpp"
+
+namespace larmor {
+namespace {
+
+using testing::HasSubstr;
+
+// One test, because a process can start MPI only once.
+TEST(MpiSession, RunsWithoutALauncherAndLeavesTheEnvironmentAsItWas) {
+    const ScopedEnv users_choice("OMPI_MCA_pml", "^ucx,cm");
+    const bool had_default = std::getenv("OMPI_MCA_ess_singleton_isolated") != nullptr;
+    EXPECT_FALSE(started_by_launcher());
+    std::optional<Communicator> outlives_mpi;
+    {
+        const MpiSession session;
+        { const MpiSession nested; }
+        EXPECT_FALSE(mpi_has_finalized());
+        outlives_mpi = Communicator::world();
+        EXPECT_EQ(outlives_mpi->size(), 1);
+        EXPECT_STREQ(std::getenv("OMPI_MCA_pml"), "^ucx,cm");
+        EXPECT_EQ(std::getenv("OMPI_MCA_ess_singleton_isolated") != nullptr, had_default);
+    }
+    EXPECT_TRUE(mpi_has_finalized());
+}
+
+TEST(MpiVersion, IsOneLineThatNamesTheLibrary) {
+    EXPECT_THAT(mpi_library_version(), HasSubstr("MP"));
+    EXPECT_THAT(mpi_library_version(), testing::Not(HasSubstr("\n")));
+}
+
+TEST(Buffers, AutomaticChoiceStagesUnlessMpiTakesDevicePointers) {
+    EXPECT_TRUE(choose_buffers(BufferMode::automatic, true, true).direct);
+    for (const std::optional<bool> answer : {std::optional(false), std::optional<bool>()}) {
+        const BufferChoice choice = choose_buffers(BufferMode::automatic, true, answer);
+        EXPECT_FALSE(choice.direct);
+        EXPECT_THAT(choice.reason, HasSubstr("staged through pinned host memory, because"));
+        EXPECT_THAT(choice.reason, HasSubstr(answer ? "not CUDA-aware" : "doesn't say"));
+    }
+}
+
+TEST(Buffers, TheUserOverridesMpiButACpuNeverStages) {
+    const BufferChoice forced = choose_buffers(BufferMode::direct, true, false);
+    EXPECT_TRUE(forced.direct);
+    EXPECT_THAT(forced.reason, HasSubstr("as asked, although MPI says that it is not"));
+    EXPECT_FALSE(choose_buffers(BufferMode::staged, true, true).direct);
+    EXPECT_TRUE(choose_buffers(BufferMode::staged, false, false).direct);
+}
+
+}  // namespace
+}  // namespace larmor

@@ -1,0 +1,1 @@
+larmor_tests(grid larmor_grid)
