@@ -9,7 +9,7 @@ namespace larmor::prelude {
 // differ only in those cases, where merging their bits keeps the NaN or the sign.
 template <class V>
 LARMOR_FN V min(V a, V b) {
-    return from_bits(to_bits(select(a < b, a, b)) | to_bits(select(b < a, b, a)));
+    return from_bits(to_bits(lesser(a, b)) | to_bits(lesser(b, a)));
 }
 
 template <class V>
@@ -20,14 +20,12 @@ LARMOR_FN V max(V a, V b) {
 // These two keep a NaN.
 template <class V>
 LARMOR_FN V at_most(V x, double limit) {
-    const V bound = broadcast<V>(limit);
-    return select(bound < x, bound, x);
+    return lesser(broadcast<V>(limit), x);
 }
 
 template <class V>
 LARMOR_FN V at_least(V x, double limit) {
-    const V bound = broadcast<V>(limit);
-    return select(x < bound, bound, x);
+    return greater(broadcast<V>(limit), x);
 }
 
 template <class V>

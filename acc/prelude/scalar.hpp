@@ -95,6 +95,16 @@ LARMOR_FN V select(Condition condition, V if_true, V if_false) {
     return condition ? if_true : if_false;
 }
 
+// Each gives b unless a is strictly beyond it, as x86's instructions do: so b for a NaN or a tie.
+template <class V>
+LARMOR_FN V lesser(V a, V b) {
+    return a < b ? a : b;
+}
+template <class V>
+LARMOR_FN V greater(V a, V b) {
+    return b < a ? a : b;
+}
+
 LARMOR_FN bool logical_not(bool condition) { return !condition; }
 LARMOR_FN bool any(bool condition) { return condition; }
 

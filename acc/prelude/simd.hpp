@@ -118,6 +118,15 @@ LARMOR_FN bool any(Mask<double> mask) { return any(__builtin_bit_cast(Mask<float
         asm(floats " %1, %0" : "=" registers(x) : registers(x));  \
         return x;                                                 \
     }
+#define LARMOR_X86_BINARY(name, stem, registers)                                   \
+    LARMOR_FN Doubles name(Doubles a, Doubles b) {                                 \
+        asm(stem "pd %2, %1, %0" : "=" registers(a) : registers(a), registers(b)); \
+        return a;                                                                  \
+    }                                                                              \
+    LARMOR_FN Floats name(Floats a, Floats b) {                                    \
+        asm(stem "ps %2, %1, %0" : "=" registers(a) : registers(a), registers(b)); \
+        return a;                                                                  \
+    }
 
 // For processors that lack an instruction.
 template <class Function, class V, class... Rest>
@@ -164,11 +173,21 @@ LARMOR_UNARY(floor, vrndmq_f64(x), vrndmq_f32(x))
 LARMOR_UNARY(floor, LARMOR_BY_LANE(floor, x), LARMOR_BY_LANE(floor, x))
 #endif
 
+// Without these GCC compares and blends.
+#if defined(LARMOR_AVX512)
+LARMOR_X86_BINARY(lesser, "vmin", "v")
+LARMOR_X86_BINARY(greater, "vmax", "v")
+#elif defined(LARMOR_AVX)
+LARMOR_X86_BINARY(lesser, "vmin", "x")
+LARMOR_X86_BINARY(greater, "vmax", "x")
+#endif
+
 LARMOR_UNARY(ceil, -floor(-x), -floor(-x))
 
 #undef LARMOR_FMA
 #undef LARMOR_UNARY
 #undef LARMOR_X86
+#undef LARMOR_X86_BINARY
 #undef LARMOR_BY_LANE
 
 template <class Function, class... Rest>

@@ -25,9 +25,8 @@ struct Parameters {
     std::array<double, 3> gravity{}, B_ext{}, Omega{};
 
     std::vector<Field> fields() const {
-        std::vector<Field> kept{lnrho, ux, uy, uz};
-        if (entropy) kept.push_back(ss);
-        if (magnetic) kept.insert(kept.end(), {ax, ay, az});
+        std::vector<Field> kept{lnrho, ux, uy, uz, ss, ax, ay, az};
+        std::erase_if(kept, [&](Field f) { return f == ss ? !entropy : f >= ax && !magnetic; });
         return kept;
     }
 };

@@ -1,0 +1,1 @@
+larmor_tests(reference larmor_reference larmor::hdf5 tomlplusplus::tomlplusplus)
