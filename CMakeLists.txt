@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(larmor VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LARMOR_TESTS "Build the tests" ON)
+option(LARMOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LARMOR_WERROR "Make compiler warnings errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile each target as one unit, which shortens a clean build" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,9 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Host arithmetic feeds the solution (folded constants, forcing), so it may not be contracted.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
-
+include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/layers.cmake)
@@ -24,6 +25,7 @@ include(cmake/layers.cmake)
 foreach(folder IN LISTS LARMOR_LAYERS)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
+        larmor_enforce_layer(${folder})
     endif()
 endforeach()
 
@@ -31,3 +33,5 @@ if(LARMOR_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+larmor_limit_unity(${PROJECT_SOURCE_DIR})

@@ -29,8 +29,11 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 larmor_imported(hdf5 INCLUDES ${HDF5_C_INCLUDE_DIRS} LIBRARIES ${HDF5_C_LIBRARIES} MPI::MPI_C)
 
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-larmor_imported(random123 INCLUDES ${RANDOM123_INCLUDE_DIR})
+# Optional, since conda-forge has no package of it.
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+if(RANDOM123_INCLUDE_DIR)
+    larmor_imported(random123 INCLUDES ${RANDOM123_INCLUDE_DIR})
+endif()
 
 # Headers only: libcuda and libnvrtc are loaded on demand, so one binary runs without a GPU too.
 find_package(CUDAToolkit QUIET)

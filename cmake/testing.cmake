@@ -7,6 +7,9 @@ set(LARMOR_DOUBLES_DIR ${PROJECT_BINARY_DIR}/doubles)
 set(LARMOR_TEST_ENV ${PROJECT_BINARY_DIR}/test-env)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/test-env.in ${LARMOR_TEST_ENV} @ONLY)
 
+# Builds what the label `unit` runs.
+add_custom_target(unit_tests)
+
 # larmor_add_test(NAME COMMAND ... LABELS ... [ENVIRONMENT NAME=VALUE...])
 function(larmor_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS;ENVIRONMENT")
@@ -21,6 +24,7 @@ function(larmor_test_program name sources libraries)
     endif()
     add_executable(test_${name} ${sources})
     target_link_libraries(test_${name} PRIVATE ${libraries} larmor_test_support GTest::gmock)
+    add_dependencies(unit_tests test_${name})
     # Optimizing GoogleTest's macros takes far longer than running them.
     target_compile_options(test_${name} PRIVATE -O0)
 endfunction()

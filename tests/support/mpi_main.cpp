@@ -7,6 +7,10 @@
 #include <cstdio>
 #include <string>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace {
 
 class FailurePrinter : public testing::EmptyTestEventListener {
@@ -35,11 +39,27 @@ void print_only_failures(int rank) {
     listeners.Append(new FailurePrinter(rank));
 }
 
+// Open MPI leaks from plugins that it then unloads, which no suppression can name. So leaks are
+// looked for between its start and its end.
+void start_mpi(int& argc, char**& argv) {
+#ifdef __SANITIZE_ADDRESS__
+    const __lsan::ScopedDisabler unchecked;
+#endif
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+}
+
+void finish_mpi() {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+    MPI_Finalize();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    start_mpi(argc, argv);
     testing::InitGoogleMock(&argc, argv);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -47,6 +67,6 @@ int main(int argc, char** argv) {
 
     int status = RUN_ALL_TESTS();
     MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    MPI_Finalize();
+    finish_mpi();
     return status;
 }

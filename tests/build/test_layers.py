@@ -1,0 +1,49 @@
+"""The build refuses includes that break the order of the layers."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CHECK = Path(__file__).parents[2] / "cmake" / "check_layer.cmake"
+
+
+def check(root, layer, include):
+    source = root / layer / "inner" / "file.cpp"
+    source.parent.mkdir(parents=True)
+    source.write_text(f"#include <vector>  // [unbalanced; on purpose\n#include {include}\n")
+    command = ["cmake", f"-DROOT={root}", f"-DLAYER={layer}", "-P", CHECK]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("layer", "include", "reason"),
+    [
+        ("acc", '"grid/box.hpp"', "src/grid is a later layer than acc"),
+        ("src/comm", '"src/io/case.hpp"', "src/io is a later layer than src/comm"),
+        ("src/grid", '"../run/loop.hpp"', "name a header from its layer"),
+        ("src/device", "<mpi.h>", "src/device knows nothing of MPI or HDF5"),
+        ("acc", "<hdf5.h>", "acc knows nothing of MPI or HDF5"),
+        ("src/reference", '"acc/ir/graph.hpp"', "the reference solver shares only"),
+        ("src/reference", '"grid/morton.hpp"', "the reference solver shares only"),
+    ],
+)
+def test_names_the_file_and_the_include(tmp_path, layer, include, reason):
+    result = check(tmp_path, layer, include)
+    assert result.returncode != 0
+    assert f"{layer}/inner/file.cpp includes {include[1:-1]}: {reason}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("layer", "include"),
+    [
+        ("src/io", '"comm/world.hpp"'),
+        ("src/io", "<hdf5.h>"),
+        ("src/grid", '"grid/box.hpp"'),
+        ("src/reference", '"grid/box.hpp"'),
+        ("src/reference", '"acc/base/int3.hpp"'),
+        ("acc", "<fmt/core.h>"),
+    ],
+)
+def test_allows_earlier_layers_and_libraries(tmp_path, layer, include):
+    assert check(tmp_path, layer, include).returncode == 0
