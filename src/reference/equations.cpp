@@ -46,6 +46,8 @@ Vec grad_div(const Derivatives& d, int v) {
         [&](int i) { return d.second[i][0][v] + d.second[i][1][v + 1] + d.second[i][2][v + 2]; });
 }
 
+// NOLINTBEGIN(readability-identifier-naming): symbols keep the case that they have on paper
+
 // What more than one equation uses.
 struct Plasma {
     Real rho, cs2, div_u;
@@ -118,5 +120,7 @@ State rates(const Parameters& p, const Derivatives& d) {
     const Vec dA = p.magnetic ? cross(q.u, q.B) + p.eta * vector_laplace(d, ax) : Vec{};
     return {dlnrho, du.x, du.y, du.z, ds, dA.x, dA.y, dA.z};
 }
+
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace larmor::reference

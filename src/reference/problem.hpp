@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 8> field_names{"lnrho", "ux", "uy", "uz",
 // The fields of one cell. Those that the parameters drop are zero.
 using State = std::array<Real, field_names.size()>;
 
+// NOLINTBEGIN(readability-identifier-naming): symbols keep the case that they have on paper
 // Those of mhd.ac, with its names and defaults, as constants.
 struct Parameters {
     bool entropy = true, magnetic = true, lorentz_force = true, conservative_bulk = true;
@@ -30,5 +31,6 @@ struct Parameters {
         return kept;
     }
 };
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace larmor::reference
