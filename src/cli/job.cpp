@@ -1,0 +1,68 @@
+#include "cli/job.hpp"
+
+#include <cstdio>
+
+#include "acc/base/error.hpp"
+#include "comm/together.hpp"
+#include "run/divergence.hpp"
+
+namespace larmor {
+namespace {
+
+template <class Kind>
+bool is_a(const std::exception& error) {
+    return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+Status status_of(const std::exception& error) {
+    if (is_a<InputError>(error)) return Status::bad_input;
+    return is_a<Diverged>(error) ? Status::diverged : Status::failed;
+}
+
+std::string message_of(const std::exception& error) {
+    if (is_a<std::bad_alloc>(error)) return "out of memory";
+    if (is_a<std::logic_error>(error)) return std::string("a bug in Larmor: ") + error.what();
+    return error.what();
+}
+
+}  // namespace
+
+const Communicator& Job::ranks() {
+    if (!ranks_) join(nullptr);
+    return ranks_.value();
+}
+
+bool Job::speaks() { return !started_by_launcher() || ranks().is_root(); }
+
+Log& Job::open_log(bool json) {
+    if (speaks()) log_ = Log(json ? nullptr : stdout, stderr);
+    return log_;
+}
+
+Status Job::fail(const std::exception& error) {
+    if (!session_ && started_by_launcher()) {
+        try {
+            join(std::current_exception());
+        } catch (const std::exception& agreed) {
+            return fail(agreed);
+        }
+    }
+    const bool alone = ranks_ && ranks_->size() > 1 && !is_agreed(error) && !is_a<Diverged>(error);
+    const std::string text =
+        "error: " + (alone ? "on rank " + std::to_string(ranks_->rank()) + ": " : "") +
+        message_of(error) + "\n";
+    if (alone || !ranks_ || ranks_->is_root()) {
+        log_.clear_status();
+        std::fputs(text.c_str(), stderr);
+        log_.record(text);
+    }
+    if (alone) ranks_->abort(static_cast<int>(status_of(error)));
+    return status_of(error);
+}
+
+void Job::join(const std::exception_ptr& failure) {
+    session_.emplace();
+    agree_on(ranks_.emplace(Communicator::world()), failure);
+}
+
+}  // namespace larmor

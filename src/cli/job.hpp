@@ -1,0 +1,46 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "comm/communicator.hpp"
+#include "comm/session.hpp"
+#include "run/log.hpp"
+
+namespace larmor {
+
+enum class Status {
+    finished = 0,
+    failed = 1,
+    bad_input = 2,
+    diverged = 3,
+    stopped = 4,
+    paused = 75
+};
+
+// This process among the ranks of a command. MPI starts only when it is needed, so that a command
+// can open its device first.
+class Job {
+public:
+    // Starts MPI. Throws on every rank if any failed before it got here.
+    const Communicator& ranks();
+
+    // Whether this is the rank that prints. A lone process needs no MPI to know.
+    bool speaks();
+
+    // With `json`, standard output is kept free for the result.
+    Log& open_log(bool json = false);
+
+    // Reports the error being handled, once for all ranks, or aborts the job if they can't agree.
+    Status fail(const std::exception& error);
+
+private:
+    void join(const std::exception_ptr& failure);
+
+    std::optional<MpiSession> session_;
+    std::optional<Communicator> ranks_;
+    Log log_;
+};
+
+}  // namespace larmor

@@ -1,0 +1,117 @@
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "cli/commands.hpp"
+
+namespace larmor {
+namespace {
+
+constexpr const char* overview =
+    R"(Larmor runs stencil models, such as MHD dynamos, on CPUs and GPUs.
+
+  larmor run config/dynamo.toml
+  mpirun -n 4 larmor run config/dynamo.toml grid.cells=128 parameters.nu=1e-3 -o big
+)";
+
+constexpr const char* statuses = R"(Exit status:
+  0 finished   1 failed   2 bad input   3 diverged   4 stopped by the user
+  75 paused with a checkpoint: run it again with --resume)";
+
+// Each command's arguments live in its callback, which sets the status.
+class CommandLine {
+public:
+    explicit CommandLine(Job& job) : job_(job) {
+        app_.footer(statuses);
+        app_.set_version_flag("--version", "larmor " LARMOR_VERSION);
+        app_.require_subcommand(0, 1);
+        add_run();
+        add_check();
+        add_bench();
+        add_verify();
+        app_.add_subcommand("doctor", "Show what was found on this machine, and what works")
+            ->callback([this] { status_ = doctor_command(job_); });
+    }
+
+    Status execute(int count, char** words) {
+        try {
+            app_.parse(count, words);
+        } catch (const CLI::Success& request) {
+            if (job_.speaks()) app_.exit(request);
+            return Status::finished;
+        } catch (const CLI::ParseError& error) {
+            throw InputError(std::string(error.what()) + "; see larmor --help");
+        }
+        if (app_.get_subcommands().empty()) throw InputError("name a command\n\n" + app_.help());
+        return status_;
+    }
+
+private:
+    template <class Arguments>
+    std::pair<CLI::App&, Arguments&> add(const char* name, const char* summary,
+                                         Status (*command)(const Arguments&, Job&)) {
+        const auto arguments = std::make_shared<Arguments>();
+        CLI::App* app = app_.add_subcommand(name, summary);
+        app->callback([this, arguments, command] { status_ = command(*arguments, job_); });
+        return {*app, *arguments};
+    }
+
+    static CLI::Option* add_case(CLI::App& app, CaseArguments& input, const std::string& first) {
+        return app.add_option("ARGUMENTS", input.words,
+                              first + "KEY=VALUE for each change, such as grid.cells=64");
+    }
+
+    static void add_json(CLI::App& app, bool& json) {
+        app.add_flag("--json", json, "Print one JSON object instead");
+    }
+
+    void add_run() {
+        auto [app, arguments] = add("run", "Run a case", run_command);
+        add_case(app, arguments.input, "The case file, then ")->required();
+        app.add_option("-o,--output", arguments.folder,
+                       "The run's folder; by default the case's name, here")
+            ->type_name("DIR");
+        CLI::Option* resume = app.add_flag("--resume", arguments.resume,
+                                           "Continue from the folder's checkpoint, if it has one");
+        app.add_flag("--overwrite", arguments.overwrite, "Replace the run in the folder")
+            ->excludes(resume);
+    }
+
+    void add_check() {
+        auto [app, arguments] =
+            add("check", "Validate a case, compile its kernels and print the plan", check_command);
+        add_case(app, arguments, "The case file, then ")->required();
+    }
+
+    void add_bench() {
+        auto [app, arguments] =
+            add("bench", "Time the standard benchmark, or a case", bench_command);
+        add_case(app, arguments.input, "A case file if any, then ");
+        app.add_option("--steps", arguments.steps, "The steps to time, after a warm-up")
+            ->check(CLI::Range(1, 10'000'000))
+            ->capture_default_str();
+        add_json(app, arguments.json);
+    }
+
+    void add_verify() {
+        auto [app, arguments] =
+            add("verify", "Compare a step with an independent solver, in ulps", verify_command);
+        add_case(app, arguments.input, "");
+        add_json(app, arguments.json);
+    }
+
+    Job& job_;
+    CLI::App app_{overview, "larmor"};
+    Status status_ = Status::finished;
+};
+
+}  // namespace
+}  // namespace larmor
+
+int main(int count, char** words) {
+    larmor::Job job;
+    try {
+        return static_cast<int>(larmor::CommandLine(job).execute(count, words));
+    } catch (const std::exception& error) {
+        return static_cast<int>(job.fail(error));
+    }
+}

@@ -1,0 +1,108 @@
+#include "run/folder.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <fstream>
+
+namespace larmor {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The checkpoints come first, so that a kill while clearing leaves nothing to resume from.
+constexpr std::array result_files{"checkpoint.previous.h5", "checkpoint.h5",
+                                  "checkpoint.damaged.h5",  "snapshots.xdmf",
+                                  run_files::series,        run_files::timeline};
+
+constexpr const char* model_folder = "model_source";
+constexpr std::string_view stored_case_heading = "# The case as Larmor ran it.";
+
+// A case.toml of the user's own, as with `-o .`, stays as it is.
+fs::path stored_case_path(const fs::path& folder) {
+    const fs::path usual = folder / "case.toml";
+    std::string first_line;
+    std::getline(std::ifstream(usual), first_line);
+    const bool ours = !fs::exists(usual) || first_line.starts_with(stored_case_heading);
+    return ours ? usual : folder / "case.used.toml";
+}
+
+bool is_result(const fs::path& file, const fs::path& folder) {
+    std::error_code missing;
+    for (const char* name : result_files) {
+        if (fs::equivalent(file, folder / name, missing)) return true;
+    }
+    return fs::equivalent(fs::absolute(file).parent_path(), folder / "snapshots", missing);
+}
+
+}  // namespace
+
+RunFolder::RunFolder(fs::path path, Reuse reuse) : path_(std::move(path)), reuse_(reuse) {
+    if (fs::exists(path_) && !fs::is_directory(path_)) {
+        throw InputError(fmt::format("{} is not a folder; name another with -o", path_.string()));
+    }
+    // Taking a lock makes its file, which has to wait until the input is known to be good.
+    if (fs::exists(path_ / ".lock")) lock_.emplace(path_);
+    refuse_if_used();
+}
+
+void RunFolder::claim(const Problem& problem, bool continued) {
+    std::error_code error;
+    fs::create_directories(path_, error);
+    if (error) throw std::system_error(error, "cannot make the folder " + path_.string());
+    if (!lock_) {
+        lock_.emplace(path_);
+        refuse_if_used();
+    }
+    if (!continued) clear(problem);
+    store_inputs(problem);
+}
+
+void RunFolder::refuse_if_used() const {
+    if (reuse_ != Reuse::refuse) return;
+    const auto refuse = [&](const char* name) {
+        if (!fs::exists(path_ / name)) return;
+        throw InputError(fmt::format(
+            "{} already holds a run ({}). Continue it with --resume, replace it with --overwrite, "
+            "or name another folder with -o",
+            path_.string(), name));
+    };
+    for (const char* name : result_files) refuse(name);
+    refuse("snapshots/000000.h5");
+}
+
+// The snapshots are their writer's to remove.
+void RunFolder::clear(const Problem& problem) const {
+    if (const auto& file = problem.settings.initial.file; file && is_result(*file, path_)) {
+        throw InputError(problem.settings.place_of("initial.file"),
+                         "starting anew in this folder would delete initial.file; copy it "
+                         "elsewhere, or name another folder with -o");
+    }
+    for (const char* name : result_files) {
+        fs::remove(path_ / name);
+        fs::remove(partial_path(path_ / name));
+    }
+    if (reuse_ == Reuse::overwrite) fs::remove(path_ / run_files::log);
+}
+
+void RunFolder::store_inputs(const Problem& problem) const {
+    const fs::path sources = path_ / model_folder;
+    fs::create_directories(sources);
+    std::vector<fs::path> stale;
+    for (const auto& entry : fs::directory_iterator(sources)) {
+        if (entry.path().extension() == ".ac") stale.push_back(entry.path());
+    }
+    for (const acc::SourceText& source : problem.sources) {
+        const fs::path file = sources / fs::path(source.name).filename();
+        write_atomically(file, source.text);
+        std::erase(stale, file);
+    }
+
+    CaseDocument document = problem.document;
+    document.set_text("model", model_folder / fs::path(problem.sources.front().name).filename());
+    write_atomically(stored_case_path(path_),
+                     fmt::format("{}\n{}", stored_case_heading, document.render()));
+    for (const fs::path& file : stale) fs::remove(file);
+}
+
+}  // namespace larmor

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "io/files.hpp"
+#include "run/problem.hpp"
+
+namespace larmor {
+
+// What to do with a folder that already holds a run.
+enum class Reuse { refuse, resume, overwrite };
+
+namespace run_files {
+inline constexpr const char* series = "series.csv";
+inline constexpr const char* log = "run.log";
+inline constexpr const char* timeline = "timeline.json";
+inline constexpr const char* stop = "STOP";
+}  // namespace run_files
+
+// A run's folder, as the one rank that looks after it sees it. Files that Larmor didn't write are
+// never touched.
+class RunFolder {
+public:
+    // Writes nothing. Throws InputError if the folder is in use, or used and not to be reused.
+    RunFolder(std::filesystem::path path, Reuse reuse);
+
+    // Makes and locks the folder, clears it unless a checkpoint is being continued, and stores what
+    // it takes to repeat the run.
+    void claim(const Problem& problem, bool continued);
+
+private:
+    void refuse_if_used() const;
+    void clear(const Problem& problem) const;
+    void store_inputs(const Problem& problem) const;
+
+    std::filesystem::path path_;
+    Reuse reuse_;
+    std::optional<FolderLock> lock_;
+};
+
+}  // namespace larmor

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "run/simulation.hpp"
+
+namespace larmor {
+
+// Something that a run writes as it goes. It never changes the solution. Both calls are collective.
+class Output {
+public:
+    virtual ~Output() = default;
+
+    // Sees each state once, from the first of a new run on, and writes if it is time.
+    virtual void observe(Simulation& simulation) = 0;
+
+    // Puts all that was written on the disk, as a checkpoint takes for granted.
+    virtual void secure() = 0;
+};
+
+}  // namespace larmor

@@ -1,0 +1,128 @@
+#include "run/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "comm/together.hpp"
+#include "engine/engine.hpp"
+#include "run/format.hpp"
+
+namespace larmor {
+namespace {
+
+Decomposition decompose(const Problem& problem, const Communicator& ranks) {
+    const ParallelSettings& parallel = problem.settings.parallel;
+    const std::vector<int> nodes = ranks.nodes(parallel.ranks_per_node.value_or(0));
+    return together(ranks, [&] {
+        return Decomposition(problem.settings.grid.cells, nodes,
+                             HaloCost::real(problem.program.step_footprint()),
+                             decomposition_options(parallel));
+    });
+}
+
+BufferMode buffer_mode(ParallelSettings::Buffers buffers) {
+    switch (buffers) {
+        case ParallelSettings::Buffers::direct: return BufferMode::direct;
+        case ParallelSettings::Buffers::staged: return BufferMode::staged;
+        default: return BufferMode::automatic;
+    }
+}
+
+// One rank compiles for all, and with `auto` a node whose GPU is broken would take its CPU.
+void require_one_backend(const Hardware& hardware, const Communicator& ranks) {
+    const std::int64_t on_gpu = ranks.allreduce(std::int64_t{hardware.is_gpu()}, Reduce::sum);
+    together(ranks, [&] {
+        if (on_gpu == 0 || hardware.is_gpu()) return;
+        throw std::runtime_error(fmt::format(
+            "other ranks have a GPU, but this one runs on {}; mend that or set parallel.device=cpu",
+            hardware.description()));
+    });
+}
+
+// On a CPU the ranks of a node draw on the same memory.
+void require_memory(const Placement& placement) {
+    const Communicator& ranks = placement.ranks;
+    const std::vector<int> nodes = ranks.nodes();
+    const bool on_gpu = placement.hardware.is_gpu();
+    const std::int64_t sharing = on_gpu ? 1 : std::ranges::count(nodes, nodes[ranks.rank()]);
+    together(ranks, [&] {
+        const double needed =
+            static_cast<double>(placement.bytes_per_rank) * static_cast<double>(sharing);
+        const auto free = static_cast<double>(placement.hardware.device().free_bytes());
+        if (needed <= free) return;
+        const Case& settings = placement.problem.settings;
+        throw InputError(
+            settings.place_of("grid.cells"),
+            fmt::format("a grid of {} cells needs {} of memory on each {}, and {} is free; use "
+                        "fewer cells, more {}s or single precision",
+                        format_extent(settings.grid.cells), format_bytes(needed),
+                        on_gpu ? "GPU" : "node", format_bytes(free), on_gpu ? "GPU" : "node"));
+    });
+}
+
+void describe_problem(const Problem& problem, Log& log) {
+    const Geometry& grid = problem.settings.grid;
+    std::string fields;
+    for (const std::string& name : problem.fields) fields += " " + name;
+    log.item("model", fmt::format("{}, with fields{}", problem.settings.model.name, fields));
+    log.item("grid", fmt::format("{} cells, order {}, {} precision", format_extent(grid.cells),
+                                 grid.order, precision_name(grid.precision)));
+    for (const auto& [name, value] : problem.parameters) {
+        log.record(fmt::format("{:<10} {} = {}", "parameter", name, value));
+    }
+    if (problem.forcing) {
+        log.item("forcing",
+                 fmt::format("{} wave vectors, mean |k| {:.6g}", problem.forcing->vector_count(),
+                             problem.forcing->mean_k()));
+    }
+    for (const std::string& warning : problem.warnings) log.warn(warning);
+}
+
+// Any rank may have something to say about its device. Each warning is given once.
+void gather_warnings(const Hardware& hardware, const Communicator& ranks, Log& log) {
+    const std::vector<std::string> own = hardware.warnings();
+    const auto most = ranks.allreduce(static_cast<std::int64_t>(own.size()), Reduce::max);
+    std::set<std::string> seen{""};
+    for (std::size_t i = 0; i < static_cast<std::size_t>(most); ++i) {
+        for (const std::string& warning : ranks.gather(i < own.size() ? own[i] : "")) {
+            if (seen.insert(warning).second) log.warn(warning);
+        }
+    }
+}
+
+}  // namespace
+
+DecompositionOptions decomposition_options(const ParallelSettings& settings) {
+    const bool rows = settings.mapping == ParallelSettings::Mapping::rows;
+    return {.parts = settings.ranks, .order = rows ? RankOrder::rows : RankOrder::morton};
+}
+
+Placement::Placement(const Problem& placed, const Hardware& own, const Communicator& all)
+    : problem(placed),
+      hardware(own),
+      ranks(all),
+      decomposition(decompose(problem, ranks)),
+      buffers(choose_buffers(buffer_mode(problem.settings.parallel.buffers), hardware.is_gpu(),
+                             mpi_supports_cuda())),
+      bytes_per_rank(memory_needed(problem.program, decomposition)) {
+    require_one_backend(hardware, ranks);
+    require_memory(*this);
+}
+
+void Placement::describe(Log& log) const {
+    describe_problem(problem, log);
+    log.item("device", hardware.description());
+    if (ranks.size() > 1) {
+        log.item("ranks", fmt::format("{} as {}, with up to {} cells each", ranks.size(),
+                                      format_extent(decomposition.parts()),
+                                      format_extent(decomposition.largest_extent())));
+        if (hardware.is_gpu()) log.item("halos", buffers.reason);
+    }
+    log.item("memory", format_bytes(static_cast<double>(bytes_per_rank)) +
+                           (ranks.size() > 1 ? " a rank" : ""));
+    gather_warnings(hardware, ranks, log);
+}
+
+}  // namespace larmor

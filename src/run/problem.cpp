@@ -1,0 +1,157 @@
+#include "run/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace larmor {
+namespace {
+
+// Counted in steps, so that it depends on nothing that a resume may change.
+constexpr std::int64_t default_series_steps = 20;
+
+bool has_name(const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+template <class Group>
+int add_group(std::vector<Group>& groups, Group group) {
+    groups.push_back(std::move(group));
+    return static_cast<int>(groups.size()) - 1;
+}
+
+// Fills in a problem, and the workload that it asks of its model.
+class WorkloadBuilder {
+public:
+    WorkloadBuilder(Problem& problem, acc::Model& model)
+        : problem_(problem), settings_(problem.settings), model_(model) {}
+
+    const acc::Workload& workload() const { return workload_; }
+
+    void add_initial_values(const std::optional<std::vector<std::string>>& stored) {
+        const bool over_file = stored || settings_.initial.file;
+        for (const auto& assignment : model_.initial_values(settings_.initial.values, over_file)) {
+            const std::string& name = model_.equations().fields[assignment.field].name;
+            if (stored && has_name(*stored, name)) continue;
+            workload_.initial.push_back(assignment);
+            problem_.initialized.push_back(name);
+        }
+    }
+
+    void add_time_step() {
+        const acc::Equations& equations = model_.equations();
+        const bool integrated = std::ranges::any_of(
+            equations.fields, [](const acc::Field& field) { return field.rate.has_value(); });
+        if (settings_.time.dt) {
+            problem_.fixed_dt = settings_.time.dt;
+        } else if (equations.time_step) {
+            workload_.adaptive = true;
+        } else if (!integrated) {
+            problem_.fixed_dt = 1;
+        } else {
+            throw InputError(settings_.place_of("time.dt"),
+                             "the model states no limit on the time step, so give time.dt");
+        }
+    }
+
+    void add_forcing() {
+        if (!settings_.forcing) return;
+        acc::Equations& equations = model_.equations();
+        if (!equations.forced) {
+            throw InputError(settings_.place_of("forcing"),
+                             "the case has [forcing], but the model declares no forced field");
+        }
+        try {
+            problem_.forcing.emplace(*settings_.forcing, settings_.grid, equations.forced->speed,
+                                     settings_.seed);
+        } catch (const InputError& error) {
+            throw InputError(settings_.place_of("forcing.shell"), error.what());
+        }
+        workload_.kicks = HelicalForcing::kick_nodes(equations.graph, *equations.forced);
+    }
+
+    void add_step_limit() {
+        if (const auto limit = model_.equations().time_step; limit && settings_.time.dt) {
+            problem_.limit_group = add_group(workload_.measurements, {*limit});
+        }
+    }
+
+    void add_series() {
+        std::vector<acc::NodeId> nodes;
+        const auto add_column = [&](const acc::NamedNode& column, const Place& place) {
+            if (has_name({"step", "t", "dt"}, column.name) ||
+                has_name(problem_.diagnostics, column.name)) {
+                throw InputError(place, fmt::format("the series already has a column '{}'; give "
+                                                    "this diagnostic another name",
+                                                    column.name));
+            }
+            problem_.diagnostics.push_back(column.name);
+            nodes.push_back(column.node);
+        };
+        for (const auto& column : model_.equations().diagnostics) {
+            add_column(column, settings_.model.place);
+        }
+        for (const Binding& binding : settings_.diagnostics) {
+            for (const auto& column : model_.diagnostic(binding)) add_column(column, binding.place);
+        }
+        if (settings_.time.stop_when) nodes.push_back(model_.condition(*settings_.time.stop_when));
+        if (!nodes.empty()) problem_.series_group = add_group(workload_.measurements, nodes);
+    }
+
+    void add_snapshots() {
+        std::vector<acc::NamedNode> values;
+        for (const Binding& binding : settings_.output.snapshot_fields) {
+            for (const acc::NamedNode& value : model_.cell_values(binding)) {
+                if (std::ranges::count(values, value.name, &acc::NamedNode::name) > 0) {
+                    throw InputError(binding.place,
+                                     fmt::format("a snapshot would hold '{}' twice", value.name));
+                }
+                values.push_back(value);
+            }
+        }
+        if (values.empty() || !settings_.output.snapshot_every) return;
+        problem_.snapshot_group = add_group(workload_.samples, values);
+    }
+
+private:
+    Problem& problem_;
+    const Case& settings_;
+    acc::Model& model_;
+    acc::Workload workload_;
+};
+
+acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
+                        const std::optional<std::vector<std::string>>& stored_fields) {
+    WorkloadBuilder builder(problem, model);
+    builder.add_initial_values(stored_fields);
+    builder.add_time_step();
+    builder.add_forcing();
+    if (purpose == Purpose::run) {
+        builder.add_series();
+        builder.add_step_limit();
+        builder.add_snapshots();
+    }
+    return acc::lower(model.equations(), builder.workload());
+}
+
+}  // namespace
+
+Problem::Problem(const CaseDocument& case_document, LoadedCase loaded, Purpose purpose,
+                 const std::optional<std::vector<std::string>>& stored_fields)
+    : document(case_document),
+      settings(std::move(loaded.settings)),
+      sources(loaded.model.sources()),
+      parameters(loaded.model.parameter_values()),
+      warnings(loaded.model.warnings()),
+      program(lower_case(*this, loaded.model, purpose, stored_fields)) {
+    for (const acc::Field& field : program.equations.fields) {
+        if (!field.is_aux()) fields.push_back(field.name);
+    }
+}
+
+Schedule Problem::series_schedule() const {
+    const auto& interval = settings.output.series_every;
+    return interval ? Schedule::every(interval) : Schedule::every_steps(default_series_steps);
+}
+
+}  // namespace larmor

@@ -1,0 +1,145 @@
+#include "run/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "comm/together.hpp"
+#include "run/stored_state.hpp"
+
+namespace larmor {
+namespace {
+
+// `check` is often run on a login node, where it shouldn't fill the memory.
+constexpr std::int64_t largest_checked_state = std::int64_t{1} << 30;
+
+void require_an_end(const Case& settings) {
+    const TimeSettings& time = settings.time;
+    if (!time.end && !time.steps && !time.stop_when && !time.walltime) {
+        throw InputError(settings.place_of("time"),
+                         "the run would never end; give time.end or time.steps");
+    }
+    if (time.end && *time.end < settings.initial.time) {
+        throw InputError(settings.place_of("time.end"),
+                         fmt::format("time.end = {:g} is before the start, t = {:g}", *time.end,
+                                     settings.initial.time));
+    }
+}
+
+Problem make_problem(Setup& setup, const std::optional<Checkpoint>& checkpoint,
+                     const Communicator& ranks) {
+    return together(ranks, [&] {
+        Problem problem(setup.document, std::move(setup.loaded), Purpose::run,
+                        checkpoint ? std::optional(checkpoint->fields) : std::nullopt);
+        require_an_end(problem.settings);
+        return problem;
+    });
+}
+
+// Tuning takes some seconds, which a run of a few minutes wins back. An adaptive step isn't known
+// until the kernels exist, so it is guessed for waves of unit speed.
+bool is_long_run(const Placement& placement) {
+    const Case& settings = placement.problem.settings;
+    double steps = std::numeric_limits<double>::infinity();
+    if (settings.time.end) {
+        const Geometry& grid = settings.grid;
+        const double guess = 0.4 * std::min({grid.spacing(0), grid.spacing(1), grid.spacing(2)});
+        steps = (*settings.time.end - settings.initial.time) /
+                placement.problem.fixed_dt.value_or(guess);
+    }
+    if (settings.time.steps) steps = std::min(steps, static_cast<double>(*settings.time.steps));
+    const auto cells = static_cast<double>(placement.decomposition.largest_extent().product());
+    return steps * cells > (placement.hardware.is_gpu() ? 2e11 : 2e9);
+}
+
+ResumePoint find_resume_point(const std::filesystem::path& folder, const Communicator& ranks,
+                              Log& log) {
+    ResumePoint point = find_checkpoint(folder, ranks);
+    if (!point.fallback.empty()) log.warn(point.fallback);
+    if (const auto& checkpoint = point.checkpoint) {
+        log.note(fmt::format("Resuming from {}, at step {}, t = {}", checkpoint->path.string(),
+                             checkpoint->record.step, checkpoint->record.time));
+        together(ranks, [&] {
+            if (!ranks.is_root()) return;
+            check_series(folder / run_files::series, series_cut(checkpoint->record));
+        });
+    } else {
+        log.note(
+            fmt::format("Nothing to resume: {} has no checkpoint. Starting from the beginning.",
+                        folder.string()));
+    }
+    return point;
+}
+
+Outcome already_finished(Log& log) {
+    log.note("The run has already finished. Nothing was changed.");
+    return Outcome::finished;
+}
+
+}  // namespace
+
+Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
+                 const Communicator& ranks, Log& log) {
+    std::optional<RunFolder> own_folder;
+    together(ranks, [&] {
+        if (ranks.is_root()) own_folder.emplace(folder, reuse);
+    });
+    const ResumePoint point =
+        reuse == Reuse::resume ? find_resume_point(folder, ranks, log) : ResumePoint{};
+    const std::optional<Checkpoint>& checkpoint = point.checkpoint;
+
+    const Problem problem = make_problem(setup, checkpoint, ranks);
+    if (checkpoint) {
+        check_resume(problem, *checkpoint, ranks, log);
+        const RunRecord& record = checkpoint->record;
+        if (has_ended(problem.settings.time, record.step, record.time))
+            return already_finished(log);
+    }
+    const Placement placement(problem, setup.hardware, ranks);
+    placement.describe(log);
+    Simulation simulation(placement, is_long_run(placement));
+    log.item("kernels", describe(simulation.engine().compile_summary()));
+
+    std::optional<SeriesCut> cut;
+    if (checkpoint) {
+        simulation.resume(*checkpoint, log);
+        cut = series_cut(checkpoint->record);
+        if (problem.settings.time.stop_when && cut->keep_own_row &&
+            simulation.measure().stop_condition) {
+            return already_finished(log);
+        }
+    } else {
+        simulation.start(log);
+    }
+
+    together(ranks, [&] {
+        if (!own_folder) return;
+        own_folder->claim(problem, checkpoint.has_value());
+        log.copy_to(folder / run_files::log);
+    });
+    set_aside_damaged(point, ranks);
+    return TimeLoop(simulation, placement, folder, cut, setup.job, log).run();
+}
+
+void check_case(Setup setup, const Communicator& ranks, Log& log) {
+    const Problem problem = make_problem(setup, std::nullopt, ranks);
+    const Placement placement(problem, setup.hardware, ranks);
+    placement.describe(log);
+    if (placement.bytes_per_rank > largest_checked_state) {
+        check_initial_file(problem, ranks, log);
+        log.item("kernels",
+                 describe(compile_kernels(problem.program, placement.decomposition, ranks,
+                                          setup.hardware.device(), setup.hardware.cache())));
+        log.note("The case is valid. Its initial state is too large to be tried here.");
+        return;
+    }
+    Simulation simulation(placement, false);
+    log.item("kernels", describe(simulation.engine().compile_summary()));
+    simulation.start(log);
+    log.item("time step", fmt::format("{:.4g}{}", simulation.clock().dt,
+                                      problem.fixed_dt ? ", fixed" : " at first"));
+    log.note("The case is valid.");
+}
+
+}  // namespace larmor

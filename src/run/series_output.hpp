@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "io/series.hpp"
+#include "run/output.hpp"
+
+namespace larmor {
+
+class SeriesOutput : public Output {
+public:
+    // With `cut` it continues the file of a resumed run.
+    SeriesOutput(const Placement& placement, const std::filesystem::path& path,
+                 const std::optional<SeriesCut>& cut);
+
+    void observe(Simulation& simulation) override;
+    void secure() override;
+
+    // The row that ends every job, on the schedule or not.
+    void add_last_row(Simulation& simulation);
+
+    // Whether the state last observed was due a row. Only such rows can meet time.stop_when, so
+    // that pausing a run doesn't change where it ends.
+    bool on_schedule() const { return on_schedule_; }
+    bool stop_condition_met() const { return on_schedule_ && latest_.stop_condition; }
+    const std::vector<double>& latest() const { return latest_.diagnostics; }
+
+private:
+    void add_row(Simulation& simulation);
+
+    Communicator ranks_;
+    Schedule schedule_;
+    std::optional<SeriesWriter> writer_;  // on the first rank
+    Readings latest_;
+    bool on_schedule_ = false;
+};
+
+}  // namespace larmor

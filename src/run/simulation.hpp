@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "io/checkpoint.hpp"
+#include "run/clock.hpp"
+#include "run/log.hpp"
+#include "run/placement.hpp"
+
+namespace larmor {
+
+struct Readings {
+    std::vector<double> diagnostics;  // as in Problem::diagnostics
+    bool stop_condition = false;
+};
+
+// A problem being advanced in time. It writes nothing unasked, never exits, and doesn't own MPI.
+// All but the const members and state() are collective, and what they throw every rank throws:
+// InputError for a state that can't start, Diverged for one that can't go on.
+class Simulation {
+public:
+    // Compiles and allocates. The placement outlives it. Then call start or resume.
+    Simulation(const Placement& placement, bool tune);
+
+    void start(Log& log);
+    void resume(const Checkpoint& checkpoint, Log& log);
+
+    // One step with its kick. Returns the largest `signal` that any rank gave.
+    std::int64_t step(std::int64_t signal = 0);
+
+    const Clock& clock() const { return clock_; }
+
+    Readings measure();
+    FieldStore& state() { return engine_.state(); }
+    FieldStore& sample(int group) { return engine_.sample(group, clock_.time, clock_.dt); }
+
+    // Never stores a state that has diverged. `numbers` come back in the checkpoint's record.
+    void checkpoint(const std::filesystem::path& folder,
+                    std::map<std::string, double> numbers = {});
+
+    Engine& engine() { return engine_; }
+
+private:
+    double first_step(Log& log);
+    void compare_with_limit(double dt, Log& log);
+    double checked_step(const StepReport& report);
+
+    const Problem& problem_;
+    Communicator ranks_;
+    Engine engine_;
+    Clock clock_;
+    double longest_dt_ = 0;
+};
+
+// Whether time.end or time.steps has been reached.
+bool has_ended(const TimeSettings& settings, std::int64_t step, double time);
+
+// "7, from the cache", or how many were compiled in what time.
+std::string describe(const CompileSummary& summary);
+
+}  // namespace larmor

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "run/progress.hpp"
+#include "run/series_output.hpp"
+#include "run/watch.hpp"
+
+namespace larmor {
+
+enum class Outcome { finished, stopped, paused };
+
+// The rows of the series that belong to the run up to a checkpoint.
+SeriesCut series_cut(const RunRecord& record);
+
+// One job of a run: steps, outputs and checkpoints until something ends it. Collective.
+class TimeLoop {
+public:
+    // The simulation has been started, or resumed at `cut`, and the folder claimed.
+    TimeLoop(Simulation& simulation, const Placement& placement, std::filesystem::path folder,
+             const std::optional<SeriesCut>& cut, Stopwatch job, Log& log);
+
+    // Ends with a checkpoint, unless it throws.
+    Outcome run();
+
+private:
+    Request advance();
+    void observe();
+    bool finished() const;
+    void secure_outputs();
+    void checkpoint();
+    Outcome conclude(Request request);
+
+    Simulation& simulation_;
+    const Clock& clock_;
+    const Case& settings_;
+    std::filesystem::path folder_;
+    Log& log_;
+    SeriesOutput series_;
+    std::vector<std::unique_ptr<Output>> outputs_;  // beside the series
+    Schedule checkpoints_;
+    std::optional<std::int64_t> checkpoint_step_;
+    Watch watch_;
+    Progress progress_;
+};
+
+}  // namespace larmor

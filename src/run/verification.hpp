@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "io/case_document.hpp"
+#include "reference/ulps.hpp"
+#include "run/hardware.hpp"
+
+namespace larmor {
+
+// At the benchmark's dt an error in the right-hand side barely shows, so a longer step is taken
+// too.
+inline constexpr double long_verification_step = 1e-4;
+
+struct FieldErrors {
+    std::string name;
+    reference::UlpErrors errors;  // after a step of the case's dt
+    double long_step_error = 0;   // the largest, absolute
+    double long_step_bound = 0;
+
+    bool passed() const { return errors.passed() && long_step_error <= long_step_bound; }
+};
+
+struct Verification {
+    Geometry grid;
+    std::vector<FieldErrors> fields;
+};
+
+// Takes a step from uniform random fields with the generated kernels and with the reference solver.
+// The case's model must have the fields and parameters of MHD. Collective.
+Verification verify_case(const CaseDocument& document, const Hardware& hardware,
+                         const Communicator& ranks);
+
+}  // namespace larmor
