@@ -22,11 +22,17 @@ set_default OMPI_MCA_oob_tcp_if_include lo # Open MPI 4
 set_default PRTE_MCA_if_include lo         # Open MPI 5
 set_default UCX_NET_DEVICES lo
 
+# Given OMPI_MCA_pml=ucx, Open MPI would still pass UCX over on a machine with no InfiniBand.
+if [ "$OMPI_MCA_pml" = ucx ]; then
+    set_default OMPI_MCA_opal_common_ucx_tls any
+    set_default OMPI_MCA_opal_common_ucx_devices any
+fi
+
 # hwloc's search for displays and OpenCL devices slows every start.
 set_default HWLOC_COMPONENTS -gl,-opencl
 
-# MPI and its plugins keep memory until exit.
 set_default LSAN_OPTIONS "suppressions='$LARMOR_SOURCE_DIR/tests/support/leaks.supp':print_suppressions=0"
 set_default UBSAN_OPTIONS print_stacktrace=1
 
+set_default GTEST_COLOR no # mpiexec looks like a terminal
 set_default PYTHONDONTWRITEBYTECODE 1
