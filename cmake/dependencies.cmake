@@ -15,6 +15,9 @@ function(larmor_imported name)
     target_compile_definitions(larmor::${name} INTERFACE ${arg_DEFINITIONS})
 endfunction()
 
+# Recent releases declare fmt::format in <fmt/core.h> only on request.
+target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+
 # Without these definitions mpi.h drags in the removed C++ bindings, and their library.
 find_package(MPI REQUIRED COMPONENTS C)
 target_compile_definitions(MPI::MPI_C INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
