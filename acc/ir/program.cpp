@@ -4,6 +4,14 @@
 
 namespace larmor::acc {
 
+std::set<Pass> Program::passes() const {
+    std::set<Pass> all{first_substep, middle_substep, last_substep,
+                       replacement,   initial,        inspection};
+    for (const Measurement& measurement : measurements) all.insert(measurement.pass);
+    for (const Sample& sample : samples) all.insert(sample.pass);
+    return all;
+}
+
 Footprint Program::footprint(const Pass& pass) const {
     Footprint all;
     for (const int kernel : pass) merge_into(all, kernels[kernel].footprint());

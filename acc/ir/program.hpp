@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,7 @@ struct Program {
     std::vector<Measurement> measurements;
     std::vector<Sample> samples;
 
+    std::set<Pass> passes() const;
     Footprint footprint(const Pass& pass) const;
     // What a substep reads: the traffic that a decomposition should keep small.
     Footprint step_footprint() const;

@@ -8,15 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "acc/emit/emit.hpp"
 #include "acc/ir/program.hpp"
+#include "engine/kernel_loader.hpp"
+#include "grid/decomposition.hpp"
 #include "grid/field_store.hpp"
 
 namespace larmor {
-
-class Communicator;
-class Decomposition;
-class Device;
-class KernelCache;
 
 struct EngineOptions {
     std::uint64_t seed = 1;
@@ -36,12 +34,6 @@ struct StepReport {
     std::optional<double> stable_step;  // if the workload is adaptive; may be infinite or NaN
     std::optional<NonFinite> non_finite;
     std::int64_t signal = 0;  // the largest that any rank passed to the step
-};
-
-struct CompileSummary {
-    int kernels = 0;
-    int cached = 0;
-    double seconds = 0;
 };
 
 // A program on a distributed grid. All but state() and write_timeline are collective.
@@ -81,6 +73,8 @@ public:
 
 private:
     struct Parts;
+    std::unique_ptr<acc::Emitter> emitter_;
+    KernelLoader loader_;
     std::unique_ptr<Parts> parts_;
 };
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "acc/base/geometry.hpp"
+#include "acc/prelude/launch.hpp"
+
+namespace larmor::acc {
+
+// The values of a kernel's arguments, but for the box.
+struct ArgumentValues {
+    std::vector<std::byte*> arrays;  // cell (0, 0, 0) of each of Kernel::arrays()
+    std::vector<double> scales;      // of each sum
+    std::vector<double> scalars;     // of each of Kernel::arguments
+};
+
+// The bytes of the structure that the emitted kernel takes.
+std::vector<std::byte> pack_arguments(const prelude::Launch& launch, const ArgumentValues& values,
+                                      Precision precision);
+
+}  // namespace larmor::acc

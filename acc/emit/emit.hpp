@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "acc/emit/layout.hpp"
+#include "acc/emit/target.hpp"
+#include "acc/ir/kernel.hpp"
+
+namespace larmor::acc {
+
+// How a kernel's cells are shared out. It changes the speed, and never a bit of the result.
+struct Schedule {
+    Int3 tile;  // the cells of one block
+
+    friend bool operator==(const Schedule&, const Schedule&) = default;
+};
+
+// A schedule fitted to one box.
+struct Tiling {
+    Int3 tile;
+    LaunchShape shape;
+};
+
+// Writes kernels for one kind of device.
+class Emitter {
+public:
+    Emitter(Target target, Layout layout) : target_(std::move(target)), layout_(layout) {}
+    virtual ~Emitter() = default;
+
+    const Target& target() const { return target_; }
+    const Layout& layout() const { return layout_; }
+
+    virtual Schedule default_schedule(const Kernel& kernel) const = 0;
+
+    // A whole source file, with a function named like the kernel.
+    virtual std::string emit(const Kernel& kernel, const Schedule& schedule) const = 0;
+    virtual Tiling tiling(const Kernel& kernel, const Schedule& schedule, Int3 extent) const = 0;
+
+    // A box must begin at a multiple of this along x, and end at one or at the subdomain's end.
+    virtual std::int64_t x_alignment() const = 0;
+
+    // The kernel `copy_boxes`, which takes prelude::BoxCopies, and its shape for so many boxes.
+    virtual std::string emit_box_copy() const = 0;
+    virtual LaunchShape box_copy_shape(std::int64_t boxes, std::int64_t most_cells) const = 0;
+
+private:
+    Target target_;
+    Layout layout_;
+};
+
+std::unique_ptr<Emitter> make_emitter(const Target& target, const Layout& layout);
+
+}  // namespace larmor::acc

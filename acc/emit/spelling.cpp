@@ -1,0 +1,107 @@
+#include "acc/emit/spelling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "acc/prelude/reduction.hpp"
+
+namespace larmor::acc {
+namespace {
+
+std::string term_text(std::int64_t count, const char* unit) {
+    if (count == 0) return "";
+    const char sign = count < 0 ? '-' : '+';
+    if (std::abs(count) == 1) return fmt::format(" {} {}", sign, unit);
+    return fmt::format(" {} {} * {}", sign, std::abs(count), unit);
+}
+
+void write_grid(Code& code, Int3 cells, const Layout& layout) {
+    code.open("struct Grid");
+    code.line("using Real = {};", real_type(layout.precision));
+    code.line("static constexpr i64 cells_x = {}, cells_y = {}, cells_z = {};", cells.x, cells.y,
+              cells.z);
+    code.line("static constexpr i64 row = {}, plane = {};", layout.row, layout.plane);
+    code.line("static constexpr int wrapped_halo = {}, limb_bits = {};",
+              layout.rows_wrapped ? layout.halo.x : 0, limb_bits(cells));
+    code.close(";");
+    code.line("using Real = Grid::Real;");
+    code.line("constexpr i64 row = Grid::row, plane = Grid::plane;");
+}
+
+// pack_arguments fills it in the same order.
+void write_arguments(Code& code, const Kernel& kernel) {
+    code.open("struct Arguments");
+    code.line("Launch launch;");
+    for (const Array array : kernel.arrays()) code.line("Real* {};", array_name(kernel, array));
+    if (const int sums = kernel.count(Gather::sum); sums > 0) code.line("double scale[{}];", sums);
+    if (!kernel.arguments.empty()) code.line("Real scalar[{}];", kernel.arguments.size());
+    code.close(";");
+}
+
+}  // namespace
+
+const char* real_type(Precision precision) {
+    return precision == Precision::float32 ? "float" : "double";
+}
+
+std::string literal(double value, Precision precision) {
+    const bool single = precision == Precision::float32;
+    if (std::isnan(value)) return "(infinity<Real>() * 0)";
+    if (single ? std::isinf(static_cast<float>(value)) : std::isinf(value)) {
+        return value < 0 ? "-infinity<Real>()" : "infinity<Real>()";
+    }
+    std::string text =
+        single ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+    if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    return single ? text + 'f' : text;
+}
+
+std::string array_name(const Kernel& kernel, Array array) {
+    return (array.copy == Copy::current ? "now_" : "next_") + kernel.field_names[array.field];
+}
+
+std::string added_text(std::int64_t amount) {
+    return amount == 0 ? "" : fmt::format(" {} {}", amount < 0 ? '-' : '+', std::abs(amount));
+}
+
+std::string offset_text(Int3 offset) {
+    return added_text(offset.x) + term_text(offset.y, "row") + term_text(offset.z, "plane");
+}
+
+std::string value_name(NodeId node) { return fmt::format("v{}", node); }
+
+std::string operation_text(const Node& node, const std::function<std::string(NodeId)>& spell) {
+    std::vector<std::string> operands;
+    for (const NodeId operand : node.operands()) operands.push_back(spell(operand));
+    const std::string_view name = operation(node.op).name;
+    if (node.op == Op::neg) {
+        return operands[0].starts_with('-') ? operands[0].substr(1) : '-' + operands[0];
+    }
+    if (name[0] < 'a' || name[0] > 'z') {
+        return fmt::format("{} {} {}", operands[0], name, operands[1]);
+    }
+    std::string text = fmt::format("{}({}", name, operands[0]);
+    for (std::size_t i = 1; i < operands.size(); ++i) text += ", " + operands[i];
+    return text + ')';
+}
+
+ReductionPlace place_of(const Kernel& kernel, std::size_t reduction) {
+    const auto before = std::span(kernel.reductions).first(reduction);
+    const auto sum = std::ranges::count(before, Gather::sum, &Reduction::kind);
+    return {
+        fmt::format("a.launch.words + {}", reduction),
+        fmt::format("a.launch.words + {}", kernel.reductions.size() + prelude::limb_count * sum),
+        fmt::format("a.scale[{}]", sum)};
+}
+
+void write_declarations(Code& code, const Kernel& kernel, const Layout& layout) {
+    code.blank();
+    code.line("namespace larmor::prelude {{");
+    code.blank();
+    write_grid(code, kernel.graph.cells(), layout);
+    code.blank();
+    write_arguments(code, kernel);
+    code.blank();
+}
+
+}  // namespace larmor::acc

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "acc/emit/code.hpp"
+#include "acc/emit/layout.hpp"
+#include "acc/ir/kernel.hpp"
+
+// How the parts of a kernel are written in C++, for every back end.
+namespace larmor::acc {
+
+const char* real_type(Precision precision);
+std::string literal(double value, Precision precision);
+
+// "now_ux" or "next_ux". The prefix keeps a field's name from meaning anything else.
+std::string array_name(const Kernel& kernel, Array array);
+
+// " + 2 * row - plane", or nothing for no offset.
+std::string offset_text(Int3 offset);
+std::string added_text(std::int64_t amount);
+
+std::string value_name(NodeId node);
+
+// An operation that isn't a leaf, on operands as `spell` writes them.
+std::string operation_text(const Node& node, const std::function<std::string(NodeId)>& spell);
+
+// Where in Launch::words a reduction's word and a sum's limbs are, and a sum's scale.
+struct ReductionPlace {
+    std::string word, limbs, scale;
+};
+ReductionPlace place_of(const Kernel& kernel, std::size_t reduction);
+
+// Opens the namespace that kernels live in, and declares Real, the strides, Grid and Arguments.
+void write_declarations(Code& code, const Kernel& kernel, const Layout& layout);
+
+}  // namespace larmor::acc

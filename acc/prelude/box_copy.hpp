@@ -1,0 +1,65 @@
+// Copies many boxes of cells in one launch: periodic wrap, packing, unpacking, files.
+#pragma once
+
+#include "acc/prelude/scalar.hpp"
+
+namespace larmor::prelude {
+
+struct BoxCopy {
+    void* to;
+    const void* from;
+    i64 to_plane, from_plane;  // strides, in cells
+    int to_row, from_row;
+    int extent[3];
+};
+
+struct BoxCopies {
+    static constexpr int capacity = 64;  // fits in the 4 KB that CUDA passes a kernel
+
+    BoxCopy box[capacity];
+    int shares;  // the blocks that work on each box
+};
+
+// One thread's cells of a box, whose index is `first` plus a multiple of `stride`.
+template <class Real, class Index>
+LARMOR_FN void copy_cells(const BoxCopy& box, Index first, Index stride) {
+    const Index width = box.extent[0], height = box.extent[1];
+    for (Index cell = first; cell < width * height * box.extent[2]; cell += stride) {
+        const i64 x = cell % width, y = cell / width % height, z = cell / width / height;
+        static_cast<Real*>(box.to)[x + y * box.to_row + z * box.to_plane] =
+            static_cast<const Real*>(box.from)[x + y * box.from_row + z * box.from_plane];
+    }
+}
+
+template <class Real>
+LARMOR_FN void copy_strided(const BoxCopy& box, i64 first, i64 stride) {
+    // A GPU divides 32-bit integers several times faster.
+    if (i64{box.extent[0]} * box.extent[1] * box.extent[2] + stride < (i64{1} << 32)) {
+        copy_cells<Real>(box, static_cast<u32>(first), static_cast<u32>(stride));
+    } else {
+        copy_cells<Real>(box, first, stride);
+    }
+}
+
+#ifndef __CUDACC_RTC__
+// One of `shares` runs of whole rows.
+template <class Real>
+LARMOR_FN void copy_rows(const BoxCopy& box, int share, int shares) {
+    constexpr int short_row = 8;  // not worth a call
+    const i64 rows = i64{box.extent[1]} * box.extent[2], first = rows * share / shares;
+    i64 y = first % box.extent[1], z = first / box.extent[1];
+    for (i64 left = rows * (share + 1) / shares - first; left > 0; --left) {
+        Real* to = static_cast<Real*>(box.to) + y * box.to_row + z * box.to_plane;
+        const Real* from =
+            static_cast<const Real*>(box.from) + y * box.from_row + z * box.from_plane;
+        if (box.extent[0] > short_row) {
+            __builtin_memcpy(to, from, box.extent[0] * sizeof(Real));
+        } else {
+            for (int x = 0; x < short_row && x < box.extent[0]; ++x) to[x] = from[x];
+        }
+        if (++y == box.extent[1]) y = 0, ++z;
+    }
+}
+#endif
+
+}  // namespace larmor::prelude

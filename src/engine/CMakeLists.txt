@@ -1,0 +1,1 @@
+larmor_layer(engine PUBLIC larmor_acc larmor_grid larmor_device larmor_comm PRIVATE Threads::Threads)

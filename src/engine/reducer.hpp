@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "acc/ir/kernel.hpp"
+#include "comm/communicator.hpp"
+#include "device/device.hpp"
+
+namespace larmor {
+
+// What reductions found, over all ranks.
+struct Findings {
+    std::map<acc::NodeId, double> values;  // by the reduce node in the program's graph
+
+    struct BadCell {
+        acc::FieldId field;
+        std::int64_t cell_number;
+    };
+    std::optional<BadCell> bad_cell;  // the first in the first field that has one
+
+    std::int64_t signal = 0;
+};
+
+// The host's side of one kernel's reductions (see acc/prelude/reduction.hpp).
+class Reducer {
+public:
+    Reducer(const acc::Kernel& kernel, Communicator ranks, Device& device);
+
+    std::byte* words() const { return on_device_.get(); }
+    std::vector<double> scales() const;
+
+    // These go before and after the kernel's launches.
+    void clear(Stream& stream);
+    void fetch(Stream& stream, std::int64_t signal);
+
+    // Starts combining the ranks' words once this one's are in. Never blocks.
+    void make_progress();
+
+    // Collective. False if a sum's scale didn't suit its values: it does now, so launch again.
+    bool finish(Findings& findings);
+
+private:
+    std::span<const std::uint64_t> fetched_words() const;
+    void start_combining();
+    bool rescale(std::span<const std::uint64_t> largest);
+    std::vector<double> totals();
+
+    const acc::Kernel& kernel_;
+    Communicator ranks_;
+    std::int64_t bytes_;
+    Buffer on_device_, on_host_;
+    std::unique_ptr<Event> fetched_;
+    bool is_fetching_ = false;
+    std::int64_t signal_ = 0;
+    std::optional<PendingReduction> combining_;
+    std::vector<int> exponents_;  // of each sum: its values are below 2^exponent
+};
+
+}  // namespace larmor
