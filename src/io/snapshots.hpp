@@ -16,6 +16,7 @@ struct SnapshotOptions {
     std::optional<Precision> precision;        // the grid's unless given
     std::optional<std::int64_t> resumed_step;  // keep those up to this step; without it, keep none
     std::int64_t buffer_bytes = std::int64_t{1} << 31;  // a rank writes what exceeds it at once
+    std::int64_t resumed_count = 0;  // count() at that step, lest moved snapshots' numbers recur
 };
 
 // folder/snapshots/NNNNNN.h5 and folder/snapshots.xdmf. A thread drains each snapshot while the
@@ -35,11 +36,11 @@ public:
     // Call it before each checkpoint and at the end of the run.
     void finish();
 
-    // Calls finish() if no rank would have to wait. Costs one small reduction while a snapshot
+    // Does as much of finish() as needs no waiting. Costs one small reduction while a snapshot
     // is unfinished and nothing otherwise, so it can follow every step.
     void finish_if_drained();
 
-    std::int64_t count() const;  // kept, written and being written
+    std::int64_t count() const;  // the number that the next snapshot will have
 
 private:
     struct State;

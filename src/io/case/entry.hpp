@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,14 +17,19 @@ struct Entry {
     std::string key;  // empty for the root and in a list
     Place key_place;
     Kind kind = Kind::table;
-    std::string text;              // a string's characters, or another scalar as TOML spells it
-    Place place;                   // of the value; for a string, of its first character
-    std::vector<Entry> children;   // of a table or a list
-    std::filesystem::path folder;  // where this value starts, if it is a relative path
+    std::string text;             // a string's characters, or another scalar as TOML spells it
+    Place place;                  // of the value; for a string, of its first character
+    std::vector<Entry> children;  // of a table or a list
+
+    // Where the value starts if it is a relative path. Without one it is to be left as it is.
+    std::optional<std::filesystem::path> folder;
 
     bool is_scalar() const { return kind != Kind::table && kind != Kind::list; }
     const Entry* find(std::string_view child_key) const;
     Entry* find(std::string_view child_key);
+
+    // The string as a path from the current folder, with a leading ~/ expanded.
+    std::filesystem::path path() const;
 };
 
 }  // namespace larmor

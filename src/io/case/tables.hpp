@@ -1,0 +1,20 @@
+#pragma once
+
+#include "io/case.hpp"
+#include "io/case/value.hpp"
+
+// One reader for each table of a case. check_keys has already refused unknown keys.
+namespace larmor {
+
+std::vector<Binding> read_bindings(const CaseValue& table);
+Geometry read_grid(const CaseValue& table);
+InitialSettings read_initial(const CaseValue& table);
+void check_boundary(const CaseValue& table);
+std::optional<ForcingSettings> read_forcing(const CaseValue& table);
+TimeSettings read_time(const CaseValue& table, double start);
+double read_courant(const CaseValue& time_table);  // apart, since making the model needs it
+std::vector<Binding> read_diagnostics(const CaseValue& table);
+OutputSettings read_output(const CaseValue& table);
+ParallelSettings read_parallel(const CaseValue& table);
+
+}  // namespace larmor

@@ -1,0 +1,137 @@
+#include "io/snapshots.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+
+#include "comm/together.hpp"
+#include "io/state/gather.hpp"
+#include "io/state/partial_file.hpp"
+#include "io/state/piece_buffer.hpp"
+#include "io/state/snapshot_index.hpp"
+
+namespace larmor {
+namespace {
+
+// A snapshot passes two stages in the background: every rank drains its pieces into the file, and
+// then the root publishes it. The ranks agree on the outcome of each.
+struct UnfinishedSnapshot {
+    UnfinishedSnapshot(const std::filesystem::path& folder, std::int64_t its_number,
+                       StateHeader its_header, const Communicator& ranks)
+        : number(its_number),
+          header(std::move(its_header)),
+          file(folder / snapshot_name(number), header, ranks) {}
+
+    std::int64_t number;
+    StateHeader header;
+    PartialStateFile file;
+    bool drained = false;
+    std::future<void> stage;  // last, so that it is waited for before the rest is destroyed
+
+    bool busy() const {
+        return stage.valid() &&
+               stage.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    }
+};
+
+std::vector<std::string> names_in_stores(const std::vector<FieldStore*>& stores) {
+    std::vector<std::string> names;
+    for (const FieldStore* store : stores) {
+        for (const std::string& name : store->names()) {
+            if (std::ranges::count(names, name) > 0) {
+                throw InputError(fmt::format("output.snapshot_fields gives '{}' twice", name));
+            }
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+}  // namespace
+
+struct SnapshotWriter::State {
+    std::filesystem::path folder;
+    SnapshotOptions options;
+    Communicator ranks;
+    std::optional<SnapshotIndex> index;  // on the root
+    std::int64_t count = 0;
+    PieceBuffer buffer;
+    std::unique_ptr<UnfinishedSnapshot> unfinished;
+
+    void copy_fields(const std::vector<FieldStore*>& stores, UnfinishedSnapshot& snapshot) {
+        const Precision precision = snapshot.header.grid.precision;
+        const std::int64_t owned = stores[0]->owned().cells();
+        const std::int64_t share = owned + std::min(owned, piece_cells);  // trading rows is uneven
+        buffer.reset(std::min(options.buffer_bytes,
+                              share * std::ssize(snapshot.header.fields) * bytes_of(precision)));
+        int first_field = 0;
+        for (FieldStore* store : stores) {
+            gather_pieces(*store, precision, ranks, [&](Piece piece) {
+                piece.field += first_field;
+                if (!buffer.add(piece)) snapshot.file.write(piece);
+            });
+            first_field += static_cast<int>(store->names().size());
+        }
+    }
+
+    // Waits for the present stage and starts the next. A failure discards the snapshot.
+    void end_stage() {
+        std::unique_ptr<UnfinishedSnapshot> snapshot = std::move(unfinished);
+        together(ranks, [&] {
+            if (snapshot->stage.valid()) snapshot->stage.get();
+        });
+        if (snapshot->drained) return;
+        snapshot->drained = true;
+        if (index) {
+            snapshot->stage = std::async(std::launch::async, [&list = *index, &done = *snapshot] {
+                list.publish(done.number, done.header);
+            });
+        }
+        unfinished = std::move(snapshot);
+    }
+};
+
+SnapshotWriter::SnapshotWriter(const std::filesystem::path& folder, const SnapshotOptions& options,
+                               const Communicator& ranks)
+    : state_(std::make_unique<State>(State{folder, options, ranks})) {
+    const std::int64_t first_free = together(ranks, [&]() -> std::int64_t {
+        return ranks.is_root()
+                   ? state_->index.emplace(folder, options.resumed_step).first_free_number()
+                   : 0;
+    });
+    state_->count = std::max(ranks.broadcast_value(first_free), options.resumed_count);
+}
+
+SnapshotWriter::~SnapshotWriter() = default;
+
+void SnapshotWriter::write(const std::vector<FieldStore*>& stores, double time, std::int64_t step) {
+    finish();
+    StateHeader header{stores.at(0)->geometry(), names_in_stores(stores), {time, step}};
+    header.grid.precision = state_->options.precision.value_or(header.grid.precision);
+    auto snapshot = std::make_unique<UnfinishedSnapshot>(state_->folder, state_->count,
+                                                         std::move(header), state_->ranks);
+    state_->copy_fields(stores, *snapshot);
+    snapshot->stage =
+        std::async(std::launch::async, [&buffer = state_->buffer, &file = snapshot->file] {
+            for (const Piece& piece : buffer.pieces()) file.write(piece);
+            file.finish();
+        });
+    state_->unfinished = std::move(snapshot);
+    ++state_->count;
+}
+
+void SnapshotWriter::finish() {
+    while (state_->unfinished) state_->end_stage();
+}
+
+void SnapshotWriter::finish_if_drained() {
+    if (!state_->unfinished) return;
+    const std::int64_t busy = state_->unfinished->busy() ? 1 : 0;
+    if (state_->ranks.allreduce(busy, Reduce::max) == 0) state_->end_stage();
+}
+
+std::int64_t SnapshotWriter::count() const { return state_->count; }
+
+}  // namespace larmor

@@ -1,0 +1,172 @@
+#include "io/state/header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/state/hdf5.hpp"
+#include "io/state/memory_file.hpp"
+
+namespace larmor {
+namespace {
+
+std::vector<double> cell_centres(const Geometry& grid, int axis) {
+    std::vector<double> centres(grid.cells[axis]);
+    for (std::int64_t cell = 0; cell < grid.cells[axis]; ++cell)
+        centres[cell] = grid.centre(axis, cell);
+    return centres;
+}
+
+template <class Rows, class Row, class Cell>
+auto column_of(const Rows& rows, Cell Row::*member) {
+    std::vector<std::remove_const_t<Cell>> column;
+    column.reserve(rows.size());
+    for (const Row& row : rows) column.push_back(row.*member);
+    return column;
+}
+
+void write_run_record(hid_t file, const RunRecord& record) {
+    using Parameter = decltype(record.parameters)::value_type;
+    using Number = decltype(record.numbers)::value_type;
+    h5::write_attribute(file, "last_dt", record.last_dt);
+    if (record.next_dt) h5::write_attribute(file, "next_dt", *record.next_dt);
+    h5::write_text(file, "case", record.case_text);
+
+    const h5::Handle model = h5::make_group(file, "model");
+    const std::vector<bool> shipped = column_of(record.sources, &acc::SourceText::shipped);
+    h5::write_texts(model, "names", column_of(record.sources, &acc::SourceText::name));
+    h5::write_texts(model, "texts", column_of(record.sources, &acc::SourceText::text));
+    h5::write_numbers(model, "shipped", {shipped.begin(), shipped.end()});
+
+    const h5::Handle parameters = h5::make_group(file, "parameters");
+    h5::write_texts(parameters, "names", column_of(record.parameters, &Parameter::first));
+    h5::write_texts(parameters, "values", column_of(record.parameters, &Parameter::second));
+
+    const h5::Handle numbers = h5::make_group(file, "run");
+    h5::write_texts(numbers, "names", column_of(record.numbers, &Number::first));
+    h5::write_numbers(numbers, "values", column_of(record.numbers, &Number::second));
+}
+
+// The columns of a table must be equally long.
+template <class Column>
+Column as_long_as(const std::vector<std::string>& names, Column column) {
+    if (column.size() != names.size())
+        throw h5::Error("its lists of names and values differ in length");
+    return column;
+}
+
+void read_run_record(hid_t file, RunRecord& record) {
+    record.last_dt = h5::read_attribute<double>(file, "last_dt");
+    if (h5::has_attribute(file, "next_dt"))
+        record.next_dt = h5::read_attribute<double>(file, "next_dt");
+    for (const std::string& text : h5::read_texts(file, "case")) record.case_text += text;
+
+    std::vector<std::string> names = h5::read_texts(file, "model/names");
+    const auto texts = as_long_as(names, h5::read_texts(file, "model/texts"));
+    const auto shipped = as_long_as(names, h5::read_numbers(file, "model/shipped"));
+    for (std::size_t i = 0; i < names.size(); ++i)
+        record.sources.push_back({names[i], texts[i], shipped[i] != 0});
+
+    names = h5::read_texts(file, "parameters/names");
+    const auto values = as_long_as(names, h5::read_texts(file, "parameters/values"));
+    for (std::size_t i = 0; i < names.size(); ++i)
+        record.parameters.emplace_back(names[i], values[i]);
+
+    names = h5::read_texts(file, "run/names");
+    const auto numbers = as_long_as(names, h5::read_numbers(file, "run/values"));
+    for (std::size_t i = 0; i < names.size(); ++i) record.numbers[names[i]] = numbers[i];
+}
+
+void write_all_but_fields(hid_t file, const StateHeader& header) {
+    h5::write_attribute(file, "format_version", state_format_version);
+    h5::write_attribute(file, "time", header.record.time);
+    h5::write_attribute(file, "step", header.record.step);
+    h5::write_attribute(file, "size", header.grid.size);
+    h5::write_attribute(file, "origin", header.grid.origin);
+    h5::write_attribute(file, "order", std::int64_t{header.grid.order});
+    for (int axis = 0; axis < 3; ++axis) {
+        h5::write_numbers(file, {axis_name(axis)}, cell_centres(header.grid, axis));
+    }
+    if (header.checksum) {
+        h5::write_attribute(file, "checksum", *header.checksum);
+        write_run_record(file, header.record);
+    }
+}
+
+h5::Shape shape_of_field(Int3 cells) {
+    return {static_cast<hsize_t>(cells.z), static_cast<hsize_t>(cells.y),
+            static_cast<hsize_t>(cells.x)};
+}
+
+Geometry read_geometry(hid_t file) {
+    Geometry grid;
+    grid.size = h5::read_attribute<std::array<double, 3>>(file, "size");
+    grid.origin = h5::read_attribute<std::array<double, 3>>(file, "origin");
+    grid.order = static_cast<int>(h5::read_attribute<std::int64_t>(file, "order"));
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<double> centres = h5::read_numbers(file, {axis_name(axis)});
+        grid.cells[axis] = std::ssize(centres);
+        if (centres != cell_centres(grid, axis))
+            throw h5::Error("its coordinates don't fit its box");
+    }
+    return grid;
+}
+
+Precision check_stored_field(hid_t file, const std::string& name, Int3 cells) {
+    const h5::Handle dataset = h5::open_dataset(file, "fields/" + name);
+    if (h5::shape_of(dataset) != shape_of_field(cells)) {
+        throw h5::Error(fmt::format("the field {} doesn't fit its coordinates", name));
+    }
+    const h5::Handle type(H5Dget_type(dataset), "read the type of " + name);
+    return H5Tget_size(type) == sizeof(float) ? Precision::float32 : Precision::float64;
+}
+
+}  // namespace
+
+StateLayout lay_out(const StateHeader& header) {
+    const h5::Quiet quiet;
+    h5::MemoryFile file(8192 + 1024 * header.fields.size());
+    write_all_but_fields(file.id(), header);
+    StateLayout layout;
+    {
+        const h5::Handle group = h5::make_group(file.id(), "fields");
+        for (const std::string& name : header.fields) {
+            const h5::Handle dataset =
+                h5::make_dataset(group, name, h5::native_type(header.grid.precision),
+                                 shape_of_field(header.grid.cells));
+            layout.offsets.push_back(static_cast<std::int64_t>(H5Dget_offset(dataset)));
+        }
+    }
+    layout.head = file.close();
+    if (!layout.offsets.empty()) {
+        const std::int64_t first = std::ranges::min(layout.offsets);
+        if (first < std::ssize(layout.head))
+            throw std::logic_error("HDF5 put metadata among the fields");
+        layout.head.resize(first);
+    }
+    return layout;
+}
+
+StateHeader read_header(const std::filesystem::path& path) {
+    const h5::ReadOnlyFile file(path);
+    const auto version = h5::read_attribute<std::int64_t>(file, "format_version");
+    if (version > state_format_version) {
+        throw InputError(
+            fmt::format("{} has format version {}, and this Larmor reads up to version {}; "
+                        "use the newer Larmor that wrote it",
+                        path.string(), version, state_format_version));
+    }
+    StateHeader header{.grid = read_geometry(file), .fields = h5::member_names(file, "fields")};
+    for (const std::string& name : header.fields) {
+        header.grid.precision = check_stored_field(file, name, header.grid.cells);
+    }
+    header.record.time = h5::read_attribute<double>(file, "time");
+    header.record.step = h5::read_attribute<std::int64_t>(file, "step");
+    if (h5::has_attribute(file, "checksum")) {
+        header.checksum = h5::read_attribute<std::uint64_t>(file, "checksum");
+        read_run_record(file, header.record);
+    }
+    return header;
+}
+
+}  // namespace larmor

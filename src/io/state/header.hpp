@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "acc/base/geometry.hpp"
+#include "io/checkpoint.hpp"
+
+namespace larmor {
+
+constexpr std::int64_t state_format_version = 1;
+
+// All of a state file but the fields' values.
+struct StateHeader {
+    Geometry grid;  // with the precision in which the fields are stored
+    std::vector<std::string> fields;
+    RunRecord record;                       // a snapshot has only the time and the step
+    std::optional<std::uint64_t> checksum;  // only a checkpoint has one
+};
+
+// The position of a state file's parts.
+struct StateLayout {
+    std::vector<std::byte> head;        // HDF5's own structures and the header, at offset 0
+    std::vector<std::int64_t> offsets;  // of the values of each field, which fill the rest
+};
+
+// Made in memory, so that HDF5 never meets a full disk, from which it doesn't recover.
+StateLayout lay_out(const StateHeader& header);
+
+// Gives the fields sorted by name. Throws InputError if the file can't be opened or has a newer
+// format, and h5::Error if it isn't a whole state file.
+StateHeader read_header(const std::filesystem::path& path);
+
+}  // namespace larmor

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "io/state/hdf5.hpp"
+
+namespace larmor::h5 {
+
+// A new HDF5 file in memory. Datasets that are created last and never written take none, however
+// large, as long as the file's own structures fit in `metadata_bytes` at its start.
+class MemoryFile {
+public:
+    explicit MemoryFile(std::size_t metadata_bytes);
+    MemoryFile(const MemoryFile&) = delete;
+    MemoryFile& operator=(const MemoryFile&) = delete;
+
+    hid_t id() const { return file_; }
+
+    // The file up to its last written byte. Every object in it must be closed by now.
+    std::vector<std::byte> close();
+
+private:
+    std::vector<std::byte> image_;
+    Handle file_;
+};
+
+}  // namespace larmor::h5

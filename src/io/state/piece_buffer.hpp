@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "io/state/pieces.hpp"
+
+namespace larmor {
+
+// Copies of pieces, in one block of memory that serves again and again: touching fresh pages
+// costs more than the copy.
+class PieceBuffer {
+public:
+    // Forgets the pieces. If that much memory can't be had, it will take none.
+    void reset(std::size_t capacity);
+
+    // False if there is no room.
+    bool add(const Piece& piece);
+
+    const std::vector<Piece>& pieces() const { return pieces_; }
+
+private:
+    struct Free {
+        void operator()(std::byte* block) const;
+    };
+
+    std::unique_ptr<std::byte, Free> block_;
+    std::size_t capacity_ = 0, used_ = 0;
+    std::vector<Piece> pieces_;
+};
+
+}  // namespace larmor

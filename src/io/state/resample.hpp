@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "grid/box.hpp"
+
+namespace larmor {
+
+// Lagrange interpolation through `order` points an axis, between the cell centres of two periodic
+// grids over the same box. A cell's value doesn't depend on the tile that it is computed in, and
+// an axis with equal cells on both sides is copied.
+class Resampler {
+public:
+    Resampler(Int3 from, Int3 to, int order) : from_(from), to_(to), order_(order) {}
+
+    // Cuts cells of the new grid into tiles that are small, and whose windows are too.
+    std::vector<Box> tiles_of(const Box& box) const;
+
+    // The cells of the old grid that a tile needs. They may reach beyond it, periodically.
+    Box window_of(const Box& tile) const;
+
+    // From the window's values to the tile's, both packed, x fastest.
+    void apply(const Box& tile, std::vector<double>& values) const;
+
+private:
+    std::int64_t points(int axis) const;
+    std::int64_t first_point(int axis, std::int64_t cell) const;
+    std::vector<double> weights(int axis, std::int64_t cell) const;
+
+    Int3 from_, to_;
+    int order_;
+};
+
+}  // namespace larmor

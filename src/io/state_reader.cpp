@@ -1,0 +1,154 @@
+#include "io/state_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "acc/base/error.hpp"
+#include "comm/together.hpp"
+#include "io/state/pieces.hpp"
+#include "io/state/resample.hpp"
+#include "io/state/stored_field.hpp"
+
+namespace larmor {
+namespace {
+
+bool is_proportional(Int3 a, Int3 b) { return a.x * b.y == a.y * b.x && a.x * b.z == a.z * b.x; }
+
+// Its shape has the grid's lengths in another order, or has the grid's proportions only when
+// reversed while no coordinates vouch for it.
+bool looks_transposed(hid_t file, Int3 stored, Int3 grid) {
+    if (stored == grid) return false;
+    if (std::ranges::is_permutation(std::array{stored.x, stored.y, stored.z},
+                                    std::array{grid.x, grid.y, grid.z})) {
+        return true;
+    }
+    if (is_proportional(stored, grid) || !is_proportional({stored.z, stored.y, stored.x}, grid))
+        return false;
+    return !h5::has_member(file, "x") ||
+           h5::shape_of(h5::open_dataset(file, "x")) != h5::Shape{static_cast<hsize_t>(stored.x)};
+}
+
+FieldMatch match_in_file(hid_t file, Int3 cells, const std::vector<std::string>& names) {
+    if (!h5::has_member(file, "fields")) {
+        throw h5::Error("it has no group /fields; store each field as /fields/<name>");
+    }
+    FieldMatch match{.extra = h5::member_names(file, "fields"), .file_cells = cells};
+    std::string first;
+    for (const std::string& name : names) {
+        if (std::erase(match.extra, name) == 0) {
+            match.missing.push_back(name);
+            continue;
+        }
+        const StoredField field(file, name, cells);
+        if (looks_transposed(file, field.cells(), cells)) {
+            throw h5::Error(
+                fmt::format("the field {} looks transposed: its shape is ({}), and the grid's is "
+                            "(nz, ny, nx) = "
+                            "({}, {}, {}); save it with x last, as array.T does in NumPy",
+                            name, fmt::join(field.shape(), ", "), cells.z, cells.y, cells.x));
+        }
+        if (!first.empty() && field.cells() != match.file_cells) {
+            throw h5::Error(fmt::format("the fields {} and {} differ in shape", first, name));
+        }
+        if (first.empty()) first = name;
+        match.file_cells = field.cells();
+    }
+    return match;
+}
+
+// Reads cells that may lie beyond the field's periodic box.
+void read_window(const StoredField& field, const Box& window, std::vector<double>& values) {
+    values.resize(window.cells());
+    const Int3 period = field.cells();
+    Int3 first;
+    for (int axis = 0; axis < 3; ++axis) {
+        first[axis] = window.begin[axis] < 0 ? -round_up(-window.begin[axis], period[axis]) : 0;
+    }
+    for (Int3 image = first; image.z < window.end.z; image.z += period.z) {
+        for (image.y = first.y; image.y < window.end.y; image.y += period.y) {
+            for (image.x = first.x; image.x < window.end.x; image.x += period.x) {
+                const Box frame = window.moved(-image);
+                const Box part = intersection(frame, {{}, period});
+                if (!part.empty()) field.read(part, frame, Precision::float64, values.data());
+            }
+        }
+    }
+}
+
+void check_values(const StoredField& field, const Box& window, const std::vector<double>& values,
+                  Precision precision) {
+    const double limit = precision == Precision::float32 ? std::numeric_limits<float>::max()
+                                                         : std::numeric_limits<double>::max();
+    const auto bad =
+        std::ranges::find_if(values, [&](double value) { return !(std::abs(value) <= limit); });
+    if (bad == values.end()) return;
+    Int3 cell;
+    std::int64_t index = bad - values.begin();
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t period = field.cells()[axis];
+        cell[axis] =
+            ((window.begin[axis] + index % window.extent()[axis]) % period + period) % period;
+        index /= window.extent()[axis];
+    }
+    throw h5::Error(
+        fmt::format("the field {} is {} in the cell (x, y, z) = ({}, {}, {}), which is {}",
+                    field.name(), *bad, cell.x, cell.y, cell.z,
+                    std::isfinite(*bad) ? "too large for single precision" : "not finite"));
+}
+
+void load_field(const StoredField& field, FieldStore& store, int index) {
+    const Geometry& grid = store.geometry();
+    const Resampler resampler(field.cells(), grid.cells, grid.order);
+    std::vector<double> values;
+    std::vector<std::byte> scratch;
+    for (const Box& tile : resampler.tiles_of(store.owned())) {
+        const Box window = resampler.window_of(tile);
+        read_window(field, window, values);
+        check_values(field, window, values, grid.precision);
+        resampler.apply(tile, values);
+        store.write(index, tile,
+                    in_precision(std::as_bytes(std::span(values)), Precision::float64,
+                                 grid.precision, scratch));
+    }
+}
+
+// Each rank reads for itself, with no collective call that a bad file could leave hanging.
+template <class Work>
+FieldMatch with_state_file(const std::filesystem::path& path, const Communicator& ranks,
+                           const Work& work) {
+    return together(ranks, [&] {
+        try {
+            return work(h5::ReadOnlyFile(path));
+        } catch (const h5::Error& error) {
+            throw InputError(Place{path.string()}, error.what());
+        }
+    });
+}
+
+}  // namespace
+
+FieldMatch match_fields(const std::filesystem::path& path, const Geometry& grid,
+                        const std::vector<std::string>& names, const Communicator& ranks) {
+    return with_state_file(path, ranks,
+                           [&](hid_t file) { return match_in_file(file, grid.cells, names); });
+}
+
+FieldMatch read_fields(const std::filesystem::path& path, FieldStore& store,
+                       const Communicator& ranks) {
+    return with_state_file(path, ranks, [&](hid_t file) {
+        const std::vector<std::string> names = store.names();
+        const Int3 cells = store.geometry().cells;
+        FieldMatch match = match_in_file(file, cells, names);
+        for (int index = 0; index < std::ssize(names); ++index) {
+            if (std::ranges::count(match.missing, names[index]) > 0) continue;
+            load_field(StoredField(file, names[index], cells), store, index);
+        }
+        return match;
+    });
+}
+
+}  // namespace larmor
