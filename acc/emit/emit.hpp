@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "acc/emit/layout.hpp"
 #include "acc/emit/target.hpp"
@@ -14,7 +15,7 @@ namespace larmor::acc {
 struct Schedule {
     Int3 tile;  // the cells of one block
 
-    friend bool operator==(const Schedule&, const Schedule&) = default;
+    std::string name() const;  // for reports, and for the tuner's cache
 };
 
 // A schedule fitted to one box.
@@ -32,10 +33,17 @@ public:
     const Target& target() const { return target_; }
     const Layout& layout() const { return layout_; }
 
-    virtual Schedule default_schedule(const Kernel& kernel) const = 0;
+    // What a tuner may choose from. The first is the plain one, which is used without a tuner.
+    virtual std::vector<Schedule> schedules(const Kernel& kernel) const = 0;
+    Schedule plain_schedule(const Kernel& kernel) const { return schedules(kernel).front(); }
 
-    // A whole source file, with a function named like the kernel.
-    virtual std::string emit(const Kernel& kernel, const Schedule& schedule) const = 0;
+    // A source file is the prelude and then kernels, each a function named like its kernel.
+    virtual std::string prelude() const = 0;
+    virtual std::string kernel_text(const Kernel& kernel, const Schedule& schedule) const = 0;
+    std::string source(const Kernel& kernel, const Schedule& schedule) const {
+        return prelude() + kernel_text(kernel, schedule);
+    }
+
     virtual Tiling tiling(const Kernel& kernel, const Schedule& schedule, Int3 extent) const = 0;
 
     // A box must begin at a multiple of this along x, and end at one or at the subdomain's end.

@@ -96,7 +96,7 @@ ReductionPlace place_of(const Kernel& kernel, std::size_t reduction) {
 
 void write_declarations(Code& code, const Kernel& kernel, const Layout& layout) {
     code.blank();
-    code.line("namespace larmor::prelude {{");
+    code.line("namespace larmor::prelude::{}_kernel {{", kernel.name);
     code.blank();
     write_grid(code, kernel.graph.cells(), layout);
     code.blank();

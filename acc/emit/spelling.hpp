@@ -31,7 +31,7 @@ struct ReductionPlace {
 };
 ReductionPlace place_of(const Kernel& kernel, std::size_t reduction);
 
-// Opens the namespace that kernels live in, and declares Real, the strides, Grid and Arguments.
+// Opens the kernel's own namespace, and declares Real, the strides, Grid and Arguments.
 void write_declarations(Code& code, const Kernel& kernel, const Layout& layout);
 
 }  // namespace larmor::acc

@@ -208,6 +208,8 @@ private:
     }
 
     int add_kernel(std::string name, std::vector<Store> stores, std::vector<Reduction> reductions) {
+        if (const int earlier = name_uses_[name]++; earlier > 0)
+            name += fmt::format("_{}", earlier + 1);
         Kernel kernel{.name = std::move(name),
                       .graph = Graph(graph().cells()),
                       .stores = std::move(stores),
@@ -226,6 +228,7 @@ private:
     }
 
     Program program_;
+    std::map<std::string, int> name_uses_;
     std::map<std::vector<FieldId>, int> aux_kernels_;
 };
 

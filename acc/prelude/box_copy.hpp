@@ -41,7 +41,7 @@ LARMOR_FN void copy_strided(const BoxCopy& box, i64 first, i64 stride) {
     }
 }
 
-#ifndef __CUDACC_RTC__
+#ifndef __CUDACC__
 // One of `shares` runs of whole rows.
 template <class Real>
 LARMOR_FN void copy_rows(const BoxCopy& box, int share, int shares) {

@@ -6,7 +6,7 @@
 #pragma once
 
 // LARMOR_FN is always inlined, LARMOR_LARGE_FN if the compiler likes, LARMOR_RARE_FN never.
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 #define LARMOR_FN __device__ __forceinline__
 #define LARMOR_LARGE_FN __device__ inline
 #define LARMOR_RARE_FN __device__ __noinline__ inline
@@ -22,7 +22,7 @@ using i64 = long long;
 using u64 = unsigned long long;
 using u32 = unsigned int;
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 LARMOR_FN u64 to_bits(double x) { return static_cast<u64>(__double_as_longlong(x)); }
 LARMOR_FN u32 to_bits(float x) { return __float_as_uint(x); }
 LARMOR_FN double from_bits(u64 bits) { return __longlong_as_double(static_cast<i64>(bits)); }

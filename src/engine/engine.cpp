@@ -27,11 +27,11 @@ acc::Layout layout_for(const acc::Program& program, const Decomposition& decompo
             decomposition.parts().x == 1 && decomposition.periodic(0)};
 }
 
-// The program's kernels on their default schedules, and then the box copy.
+// The program's kernels on their plain schedules, and then the box copy.
 std::vector<KernelSource> sources_for(const acc::Program& program, const acc::Emitter& emitter) {
     std::vector<KernelSource> sources;
     for (const acc::Kernel& kernel : program.kernels) {
-        sources.push_back({kernel.name, emitter.emit(kernel, emitter.default_schedule(kernel))});
+        sources.push_back({kernel.name, emitter.source(kernel, emitter.plain_schedule(kernel))});
     }
     sources.push_back({"copy_boxes", emitter.emit_box_copy()});
     return sources;
@@ -54,7 +54,7 @@ struct Engine::Parts {
                  options.direct_buffers),
           state(make_state_store()) {
         for (const acc::Kernel& kernel : program.kernels) {
-            Variant variant{emitter.default_schedule(kernel), std::move(functions[kernels.size()])};
+            Variant variant{emitter.plain_schedule(kernel), std::move(functions[kernels.size()])};
             kernels.emplace_back(kernel, program.equations.graph, std::move(variant), emitter,
                                  subdomain, options.seed);
         }

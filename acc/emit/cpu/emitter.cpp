@@ -11,11 +11,17 @@ class CpuEmitter final : public Emitter {
 public:
     using Emitter::Emitter;
 
-    Schedule default_schedule(const Kernel& /*kernel*/) const override { return {{512, 32, 32}}; }
+    std::vector<Schedule> schedules(const Kernel& /*kernel*/) const override {
+        return {{{512, 32, 32}}};
+    }
 
-    std::string emit(const Kernel& kernel, const Schedule& /*schedule*/) const override {
+    std::string prelude() const override {
         return fmt::format("#define LARMOR_VECTOR_BYTES {}\n", target().vector_bytes) +
-               prelude_text("cpu_kernel.hpp") + cpu_kernel_text(kernel, layout(), x_alignment());
+               prelude_text("cpu_kernel.hpp");
+    }
+
+    std::string kernel_text(const Kernel& kernel, const Schedule& /*schedule*/) const override {
+        return cpu_kernel_text(kernel, layout(), x_alignment());
     }
 
     Tiling tiling(const Kernel& /*kernel*/, const Schedule& schedule, Int3 extent) const override {

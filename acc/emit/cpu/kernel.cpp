@@ -83,7 +83,7 @@ std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, std::int
     code.append(loops.text);
     write_tile(code, kernel, loops);
     code.blank();
-    code.line("}}  // namespace larmor::prelude");
+    code.line("}}");
     return code.text();
 }
 

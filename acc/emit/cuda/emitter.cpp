@@ -17,13 +17,14 @@ public:
     using Emitter::Emitter;
 
     // A sum ends with many shuffles and atomics, so its threads take a run of cells each.
-    Schedule default_schedule(const Kernel& kernel) const override {
-        return {kernel.count(Gather::sum) > 0 ? Int3{32, 4, 16} : Int3{32, 4, 2}};
+    std::vector<Schedule> schedules(const Kernel& kernel) const override {
+        return {{kernel.count(Gather::sum) > 0 ? Int3{32, 4, 16} : Int3{32, 4, 2}}};
     }
 
-    std::string emit(const Kernel& kernel, const Schedule& schedule) const override {
-        return prelude_text("cuda_kernel.hpp") +
-               cuda_kernel_text(kernel, layout(), block_threads(kernel, schedule).product());
+    std::string prelude() const override { return prelude_text("cuda_kernel.hpp"); }
+
+    std::string kernel_text(const Kernel& kernel, const Schedule& schedule) const override {
+        return cuda_kernel_text(kernel, layout(), block_threads(kernel, schedule).product());
     }
 
     // Threads that a thin box can't use along one axis go to the others, x first.

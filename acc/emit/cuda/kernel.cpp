@@ -32,7 +32,7 @@ public:
         write_flushes();
         code_.close();
         code_.blank();
-        code_.line("}}  // namespace larmor::prelude");
+        code_.line("}}");
         return code_.text();
     }
 

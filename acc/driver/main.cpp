@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "acc/driver/output.hpp"
+
+namespace {
+
+int run(int argc, char** argv) {
+    std::string model, kind = "report";
+    std::vector<std::string> settings;
+    CLI::App app("Compiles a model written in Larmor's stencil language, and prints the result.",
+                 "acc");
+    app.set_version_flag("--version", "acc " LARMOR_VERSION);
+    app.add_option("MODEL", model, "An .ac file, or the name of a model that ships")->required();
+    app.add_option(
+        "NAME=VALUE", settings,
+        "A parameter of the model, or cells (128), order (6), precision (double), arch (sm_90)");
+    app.add_option("--emit", kind, "What to print")
+        ->check(CLI::IsMember({"cuda", "cpu", "ir", "report"}))
+        ->capture_default_str();
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : 2;
+    }
+    fmt::print("{}", larmor::acc::output_for(larmor::acc::parse_request(model, settings), kind));
+    return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return run(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "acc: error: %s\n", error.what());
+        return dynamic_cast<const larmor::InputError*>(&error) != nullptr ? 2 : 1;
+    }
+}

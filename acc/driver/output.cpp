@@ -1,0 +1,28 @@
+#include "acc/driver/output.hpp"
+
+#include "acc/emit/emit.hpp"
+#include "acc/ir/print.hpp"
+#include "acc/toolchain/host_cpu.hpp"
+
+namespace larmor::acc {
+
+std::string output_for(const Request& request, const std::string& kind) {
+    const Program program = compile_request(request);
+    std::string text;
+    if (kind == "ir") {
+        for (const Kernel& kernel : program.kernels) text += to_text(kernel) + '\n';
+        return text;
+    }
+
+    const Geometry& geometry = program.equations.geometry;
+    const Layout layout(geometry.cells, program.halo(), geometry.precision, true);
+    const Target gpu{.backend = Backend::cuda, .name = request.architecture};
+    const auto emitter = make_emitter(kind == "cpu" ? host_target() : gpu, layout);
+    text = emitter->prelude();
+    for (const Kernel& kernel : program.kernels) {
+        text += emitter->kernel_text(kernel, emitter->plain_schedule(kernel));
+    }
+    return text;
+}
+
+}  // namespace larmor::acc

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "acc/ir/program.hpp"
+#include "acc/sema/model.hpp"
+
+namespace larmor::acc {
+
+// What the `acc` program was asked for.
+struct Request {
+    ModelReference model;
+    Settings settings;
+    std::string architecture = "sm_90";
+};
+
+// `settings` are NAME=VALUE: a parameter of the model, or cells, order, precision or arch.
+Request parse_request(const std::string& model, const std::vector<std::string>& settings);
+
+// The kernels of a run with an adaptive time step and the model's diagnostics.
+Program compile_request(const Request& request);
+
+}  // namespace larmor::acc
