@@ -37,7 +37,7 @@ struct SourceText {
 // throws InputError for a mistake in the model or the case.
 class Model {
 public:
-    Model(const ModelReference& reference, Settings settings);
+    Model(const ModelReference& reference, const Settings& settings);
     Model(Model&&) noexcept;
     Model& operator=(Model&&) noexcept;
     ~Model();

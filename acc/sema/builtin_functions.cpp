@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "acc/sema/builtins.hpp"
+#include "acc/sema/operators.hpp"
+
+namespace larmor::acc {
+namespace {
+
+struct BuiltinCall {
+    Environment& environment;
+    Graph& graph;
+    const Expression& expression;
+    std::span<const Value> arguments;
+
+    const Name& name() const { return expression.name; }
+    Location at(std::size_t argument) const { return expression.operands[argument]->at; }
+
+    Value each(Op op, const Value& value) const {
+        return apply_to_each(graph, op, value, name().text, expression.at);
+    }
+    Value pairs(Op op, const Value& left, const Value& right) const {
+        return apply_to_pairs(graph, op, left, right, name().text, expression.at);
+    }
+    Value constant(double number) const { return Value::number(graph.constant(number)); }
+    int axis(std::size_t argument) const {
+        return expect_integer(graph, arguments[argument], 0, 2, "an axis", at(argument));
+    }
+};
+
+Value stack_arguments(const BuiltinCall& call, Type part) {
+    const std::string role = fmt::format("each argument of '{}'", call.name().text);
+    for (std::size_t i = 0; i < 3; ++i) expect_type(call.arguments[i], part, role, call.at(i));
+    return stack_values(call.arguments);
+}
+
+Value builtin_component(const BuiltinCall& call) {
+    const Value& whole = call.arguments[0];
+    if (!whole.has_components()) {
+        throw SourceError(call.at(0), fmt::format("{} has no components", type_name(whole.type)));
+    }
+    return whole.component(call.axis(1));
+}
+
+Value builtin_rank(const BuiltinCall& call) {
+    const Type type = call.arguments[0].type;
+    return call.constant(type == Type::matrix ? 2 : type == Type::vector ? 1 : 0);
+}
+
+Value builtin_varying(const BuiltinCall& call) {
+    call.environment.need_geometry(call.name());
+    expect_numeric(call.arguments[0], call.name().text, call.at(0));
+    const int axis = call.axis(1);
+    const unsigned causes = dependence_on_axis(axis) | on_fields | on_random;
+    return call.arguments[0].map([&](NodeId node) {
+        const bool varies =
+            call.graph.cells()[axis] > 1 && (call.graph[node].dependence & causes) != 0;
+        return varies ? node : call.graph.constant(0);
+    });
+}
+
+Value reduce_over_grid(const BuiltinCall& call, Op op, const Value& value) {
+    call.environment.need_geometry(call.name());
+    const Value reduced = call.each(op, value);
+    if (!call.expression.at.source->shipped) {
+        for (const NodeId node : reduced.nodes())
+            call.environment.reductions[node] = call.expression.at;
+    }
+    return reduced;
+}
+
+Value mean_over_grid(const BuiltinCall& call, const Value& value) {
+    const Value sum = reduce_over_grid(call, Op::reduce_sum, value);
+    if ((dependence_of(call.graph, value) & on_cell) == 0) return value;
+    return call.pairs(Op::div, sum,
+                      call.constant(static_cast<double>(call.graph.cells().product())));
+}
+
+Value builtin_rms(const BuiltinCall& call) {
+    const Value squares = call.pairs(Op::mul, call.arguments[0], call.arguments[0]);
+    Value sum = call.constant(0);
+    for (const NodeId square : squares.nodes())
+        sum = call.pairs(Op::add, sum, Value::number(square));
+    return call.each(Op::sqrt, mean_over_grid(call, sum));
+}
+
+Value extreme(const BuiltinCall& call, Op op) {
+    Value result = call.arguments[0];
+    if (call.arguments.size() > 1) {
+        for (const Value& other : call.arguments.subspan(1)) result = call.pairs(op, result, other);
+        return result;
+    }
+    if (op == Op::max) return reduce_over_grid(call, Op::reduce_max, result);
+    return call.each(Op::neg, reduce_over_grid(call, Op::reduce_max, call.each(Op::neg, result)));
+}
+
+// The stream comes from the field's name and the count of draws, so one line of [initial] doesn't
+// change another's numbers.
+Value builtin_uniform(const BuiltinCall& call) {
+    auto& random = call.environment.random;
+    if (!random) {
+        throw SourceError(call.expression.at,
+                          fmt::format("{}() can be used only under [initial]", call.name().text));
+    }
+    std::uint32_t hash = 2166136261U;  // FNV-1a
+    for (const char byte : fmt::format("{} {}", random->field, random->drawn++)) {
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+    }
+    return Value::number(call.graph.random(static_cast<std::int32_t>(hash & 0x7FFFFFFFU)));
+}
+
+// The Box-Muller transform.
+Value builtin_noise(const BuiltinCall& call) {
+    const Value first = builtin_uniform(call);
+    const Value second = builtin_uniform(call);
+    const Value log = call.each(Op::log, call.pairs(Op::sub, call.constant(1), first));
+    const Value radius = call.each(Op::sqrt, call.pairs(Op::mul, call.constant(-2), log));
+    const Value angle = call.pairs(Op::mul, call.constant(2 * std::numbers::pi), second);
+    return call.pairs(Op::mul, radius, call.each(Op::cos, angle));
+}
+
+struct BuiltinFunction {
+    std::string_view name;
+    Arity arity;
+    Value (*call)(const BuiltinCall&);
+};
+
+constexpr std::array<BuiltinFunction, 12> builtin_functions{{
+    {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
+    {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
+    {"component", {2}, builtin_component},
+    {"rank", {1}, builtin_rank},
+    {"varying", {2}, builtin_varying},
+    {"sum",
+     {1},
+     [](const BuiltinCall& call) {
+         return reduce_over_grid(call, Op::reduce_sum, call.arguments[0]);
+     }},
+    {"mean", {1}, [](const BuiltinCall& call) { return mean_over_grid(call, call.arguments[0]); }},
+    {"rms", {1}, builtin_rms},
+    {"min", {1, true}, [](const BuiltinCall& call) { return extreme(call, Op::min); }},
+    {"max", {1, true}, [](const BuiltinCall& call) { return extreme(call, Op::max); }},
+    {"uniform", {0}, builtin_uniform},
+    {"noise", {0}, builtin_noise},
+}};
+
+template <typename Entry>
+const Entry* entry_named(std::span<const Entry> entries, std::string_view name) {
+    for (const Entry& entry : entries) {
+        if (entry.name == name) return &entry;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+std::optional<Arity> builtin_arity(std::string_view name) {
+    if (const auto* function = entry_named<BuiltinFunction>(builtin_functions, name))
+        return function->arity;
+    if (const auto* function = entry_named(named_functions(), name)) {
+        return Arity{static_cast<std::size_t>(function->arity)};
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> builtin_function_names() {
+    std::vector<std::string> names;
+    for (const Operation& function : named_functions()) names.emplace_back(function.name);
+    for (const BuiltinFunction& function : builtin_functions) names.emplace_back(function.name);
+    return names;
+}
+
+Value call_builtin(Environment& environment, const Expression& call,
+                   std::span<const Value> arguments) {
+    const BuiltinCall context{environment, environment.equations.graph, call, arguments};
+    if (const auto* function = entry_named<BuiltinFunction>(builtin_functions, call.name.text)) {
+        return function->call(context);
+    }
+    const Op op = entry_named(named_functions(), call.name.text)->op;
+    return arguments.size() == 1 ? context.each(op, arguments[0])
+                                 : context.pairs(op, arguments[0], arguments[1]);
+}
+
+std::optional<Op> range_operation(std::string_view name) {
+    if (name == "sum") return Op::add;
+    if (name == "product") return Op::mul;
+    if (name == "min") return Op::min;
+    if (name == "max") return Op::max;
+    return std::nullopt;
+}
+
+}  // namespace larmor::acc

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "acc/ir/equations.hpp"
+#include "acc/sema/value.hpp"
+
+namespace larmor::acc {
+
+// Names the streams of noise() and uniform() while one field's initial value is read.
+struct RandomStreams {
+    std::string field;
+    int drawn = 0;
+};
+
+// What built-in names read and change.
+struct Environment {
+    Equations equations;
+    bool has_geometry = false;
+    double courant = 0;
+    std::optional<RandomStreams> random;
+    std::map<NodeId, Location> reductions;  // where the user last wrote each
+
+    // Throws if `name` is used before the grid is known.
+    void need_geometry(const Name& name) const;
+};
+
+struct Arity {
+    std::size_t count = 0;
+    bool or_more = false;
+};
+
+bool is_builtin_value(std::string_view name);
+std::vector<std::string> builtin_value_names();
+Value builtin_value(Environment& environment, const Name& name);
+
+std::optional<Arity> builtin_arity(std::string_view name);  // nothing for an unknown function
+std::vector<std::string> builtin_function_names();
+Value call_builtin(Environment& environment, const Expression& call,
+                   std::span<const Value> arguments);
+
+// What joins the terms of `name(m in a..b, term)`.
+std::optional<Op> range_operation(std::string_view name);
+
+}  // namespace larmor::acc

@@ -1,0 +1,235 @@
+#include "acc/sema/elaborate.hpp"
+
+#include <fmt/core.h>
+
+#include "acc/base/text.hpp"
+#include "acc/sema/parameters.hpp"
+
+namespace larmor::acc {
+namespace {
+
+class Elaborator {
+public:
+    using Kind = Declaration::Kind;
+
+    Elaborator(Expander& expander, const LoadedModel& model)
+        : expander_(expander), model_(model), equations_(expander.environment().equations) {}
+
+    // Mistakes in parameters come first, since they would cause others. The state's fields are
+    // numbered before any aux field.
+    std::vector<std::string> run() {
+        for_each(Kind::param, &Elaborator::check_if_const);
+        for_each(Kind::field, &Elaborator::define);
+        for_each(Kind::param, &Elaborator::check);
+        refuse_duplicates();
+        std::vector<std::string> warnings = run_checks(expander_, model_);
+        for_each(Kind::let, &Elaborator::check_let);
+        for_each(Kind::aux, &Elaborator::define);
+        for_each(Kind::ddt, &Elaborator::add_rule);
+        for_each(Kind::next, &Elaborator::add_rule);
+        for_each(Kind::timestep, &Elaborator::limit_time_step);
+        for_each(Kind::forced, &Elaborator::set_forced);
+        for_each(Kind::diagnostic, &Elaborator::add_diagnostic);
+        return warnings;
+    }
+
+private:
+    void for_each(Kind kind, void (Elaborator::*action)(const Symbol&)) {
+        for (const Symbol& symbol : model_.declarations(kind)) {
+            if (expander_.is_active(symbol)) (this->*action)(symbol);
+        }
+    }
+
+    void define(const Symbol& symbol) { expander_.value_of(symbol, symbol.declaration->name.at); }
+    void check(const Symbol& symbol) { check_parameter(expander_, symbol); }
+    void check_if_const(const Symbol& symbol) {
+        if (symbol.declaration->is_const) check(symbol);
+    }
+
+    void refuse_duplicates() {
+        for (const auto& module : model_.modules) {
+            for (const NameKind kind : {NameKind::value, NameKind::function}) {
+                for (const auto& [name, alternatives] : module->own(kind)) {
+                    expander_.active_among(alternatives, name);
+                }
+            }
+        }
+    }
+
+    // The user hears of a mistake in a `let` even if nothing uses it yet.
+    void check_let(const Symbol& let) {
+        constexpr int most_skipped = 100;  // each costs a message that nobody reads
+        if (let.module->is_shipped() || skipped_lets_ == most_skipped) return;
+        try {
+            define(let);
+        } catch (const AbsentName&) {
+            ++skipped_lets_;  // it is meant for other parameters, and is refused where it is used
+        }
+    }
+
+    void add_rule(const Symbol& symbol) {
+        const Declaration& rule = *symbol.declaration;
+        std::vector<FieldId> fields = fields_named(expander_, rule.name, *symbol.module);
+        std::string role =
+            fmt::format("'{} {}", rule.kind == Kind::ddt ? "ddt" : "next", rule.name.text);
+        if (rule.member) {
+            if (fields.size() == 1) {
+                throw SourceError(rule.member->at,
+                                  fmt::format("'{}' is not a vector", rule.name.text));
+            }
+            fields = {fields[axis_of(*rule.member)]};
+            role += "." + rule.member->text;
+        }
+        role += "'";
+        const Value value =
+            convert_to(equations_.graph, expander_.expand(*rule.value, *symbol.module),
+                       fields.size() == 1 ? Type::number : Type::vector, role, rule.value->at);
+        expander_.refuse_reductions(value, role, rule.value->at);
+        for (std::size_t i = 0; i < fields.size(); ++i) add_term(rule, fields[i], value.storage[i]);
+    }
+
+    void add_term(const Declaration& rule, FieldId id, NodeId term) {
+        Field& field = equations_.fields[id];
+        if (rule.update == Update::set) {
+            const auto [first, is_new] = first_rules_.try_emplace({rule.kind, id}, rule.name.at);
+            if (!is_new) {
+                throw SourceError(
+                    rule.name.at,
+                    fmt::format("'{}' already has a rule at {}{}", field.name,
+                                first->second.file_and_line(),
+                                rule.kind == Kind::ddt ? "; add a term with '+='" : ""));
+            }
+        }
+        if (rule.kind == Kind::next) {
+            field.next = term;
+        } else {
+            Graph& graph = equations_.graph;
+            field.rate = graph.apply(rule.update == Update::subtract ? Op::sub : Op::add,
+                                     field.rate.value_or(graph.constant(0)), term);
+        }
+    }
+
+    void limit_time_step(const Symbol& symbol) {
+        Graph& graph = equations_.graph;
+        const Expression& expression = *symbol.declaration->value;
+        const Value limit = expander_.expand(expression, *symbol.module);
+        expect_type(limit, Type::number, "the time step", expression.at);
+        expect_whole_grid(graph, limit, "the time step", expression.at);
+        if (const auto step = graph.constant_value(limit.node()); step && !(*step > 0)) {
+            throw SourceError(expression.at,
+                              fmt::format("the time step must be positive, not {}", *step));
+        }
+        equations_.time_step =
+            graph.apply(Op::min, equations_.time_step.value_or(limit.node()), limit.node());
+    }
+
+    void set_forced(const Symbol& symbol) {
+        const Declaration& forced = *symbol.declaration;
+        const std::vector<FieldId> fields = fields_named(expander_, forced.name, *symbol.module);
+        if (fields.size() != 3)
+            throw SourceError(forced.name.at, "the forced field must be a vector");
+        if (equations_.forced)
+            throw SourceError(forced.name.at, "the model already has a forced field");
+        const Value value = expander_.expand(*forced.value, *symbol.module);
+        expect_type(value, Type::number, "the speed", forced.value->at);
+        const double speed =
+            expect_constant(equations_.graph, value, "the speed", forced.value->at);
+        if (speed <= 0) throw SourceError(forced.value->at, "the speed must be positive");
+        equations_.forced = {{fields[0], fields[1], fields[2]}, speed};
+    }
+
+    // An importer's diagnostic takes the place of an imported one of the same name.
+    void add_diagnostic(const Symbol& symbol) {
+        for (const NamedNode& column : diagnostic_columns(expander_, symbol)) {
+            const auto [entry, is_new] =
+                columns_.try_emplace(column.name, Column{equations_.diagnostics.size(), symbol});
+            if (is_new) {
+                equations_.diagnostics.push_back(column);
+            } else if (entry->second.symbol.module == symbol.module) {
+                refuse_duplicate(column.name, entry->second.symbol, symbol.declaration->name.at);
+            }
+            equations_.diagnostics[entry->second.position] = column;
+        }
+    }
+
+    struct Column {
+        std::size_t position;
+        Symbol symbol;
+    };
+
+    Expander& expander_;
+    const LoadedModel& model_;
+    Equations& equations_;
+    std::map<std::pair<Kind, FieldId>, Location> first_rules_;
+    std::map<std::string, Column> columns_;
+    int skipped_lets_ = 0;
+};
+
+std::string advice_on_field(Expander& expander, const std::string& given) {
+    std::vector<std::string> names;
+    std::string list;
+    for (const Field& field : expander.environment().equations.fields) {
+        if (field.is_aux()) continue;
+        names.push_back(field.name);
+        list += (list.empty() ? "; the fields are " : ", ") + field.name;
+    }
+    return list + suggestion(given, names);
+}
+
+}  // namespace
+
+std::vector<std::string> elaborate(Expander& expander, const LoadedModel& model) {
+    return Elaborator(expander, model).run();
+}
+
+std::vector<FieldId> fields_named(Expander& expander, const Name& name, const Module& module) {
+    const Alternatives* alternatives = module.find(NameKind::value, name);
+    const Symbol* symbol =
+        alternatives == nullptr ? nullptr : &expander.choose(*alternatives, name);
+    if (symbol != nullptr && symbol->declaration->kind == Declaration::Kind::aux) {
+        throw SourceError(
+            name.at,
+            fmt::format("'{}' is an aux field, which only its definition sets", name.text));
+    }
+    if (symbol == nullptr || symbol->declaration->kind != Declaration::Kind::field) {
+        throw SourceError(name.at, fmt::format("'{}' is not a field{}", name.text,
+                                               advice_on_field(expander, name.text)));
+    }
+    const Value loads = expander.value_of(*symbol, name.at);
+    std::vector<FieldId> fields;
+    for (const NodeId load : loads.nodes()) fields.push_back(expander.graph()[load].id);
+    return fields;
+}
+
+std::vector<NamedNode> named_components(const Value& value, const std::string& name, Location at) {
+    if (value.type != Type::vector) {
+        expect_type(value, Type::number, fmt::format("'{}', unless it is a vector,", name), at);
+        return {{name, value.node()}};
+    }
+    return {{name + 'x', value.storage[0]},
+            {name + 'y', value.storage[1]},
+            {name + 'z', value.storage[2]}};
+}
+
+std::vector<NamedNode> diagnostic_columns(Expander& expander, const Symbol& diagnostic) {
+    const Name& name = diagnostic.declaration->name;
+    if (name.text == "step" || name.text == "t" || name.text == "dt") {
+        throw SourceError(
+            name.at,
+            fmt::format("the series already has a column '{}'; choose another name", name.text));
+    }
+    const Location at = diagnostic.declaration->value->at;
+    const Value value = expander.value_of(diagnostic, name.at);
+    expect_whole_grid(expander.graph(), value, fmt::format("the diagnostic '{}'", name.text), at);
+    return named_components(value, name.text, at);
+}
+
+void expect_whole_grid(const Graph& graph, const Value& value, std::string_view role, Location at) {
+    if ((dependence_of(graph, value) & on_cell) == 0) return;
+    throw SourceError(at,
+                      fmt::format("{} differs from cell to cell; reduce it with mean, rms, sum, "
+                                  "min or max",
+                                  role));
+}
+
+}  // namespace larmor::acc

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "acc/sema/expander.hpp"
+#include "acc/sema/loader.hpp"
+
+namespace larmor::acc {
+
+// Fills the expander's Equations from the declarations that are in effect. Returns the warnings.
+std::vector<std::string> elaborate(Expander& expander, const LoadedModel& model);
+
+// The stored fields that `name` stands for: three for a vector. Throws if it isn't part of the
+// state.
+std::vector<FieldId> fields_named(Expander& expander, const Name& name, const Module& module);
+
+// One column for a number, and NAMEx, NAMEy and NAMEz for a vector.
+std::vector<NamedNode> named_components(const Value& value, const std::string& name, Location at);
+
+// The same for a diagnostic, which must be one value for the whole grid.
+std::vector<NamedNode> diagnostic_columns(Expander& expander, const Symbol& diagnostic);
+
+void expect_whole_grid(const Graph& graph, const Value& value, std::string_view role, Location at);
+
+}  // namespace larmor::acc

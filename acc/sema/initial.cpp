@@ -1,0 +1,105 @@
+#include "acc/sema/initial.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "acc/ir/rewrite.hpp"
+#include "acc/sema/elaborate.hpp"
+#include "acc/sema/name_check.hpp"
+#include "acc/syntax/parse.hpp"
+
+namespace larmor::acc {
+namespace {
+
+struct InitialValue {
+    NodeId node;
+    Location at;
+};
+
+using InitialValues = std::map<FieldId, InitialValue>;
+
+void read_initial_line(Expander& expander, const Declaration& line, const Module& module,
+                       InitialValues& values) {
+    const std::vector<FieldId> fields = fields_named(expander, line.name, module);
+    check_names(*line.value, module);
+    const ScopedValue<std::optional<RandomStreams>> noise(expander.environment().random,
+                                                          RandomStreams{line.name.text});
+    const std::string role = fmt::format("the initial value of '{}'", line.name.text);
+    const Value value =
+        convert_to(expander.graph(), expander.expand(*line.value, module),
+                   fields.size() == 1 ? Type::number : Type::vector, role, line.value->at);
+    if (is_constant(expander.graph(), value))
+        expect_constant(expander.graph(), value, role, line.value->at);
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        if (!values.try_emplace(fields[i], InitialValue{value.storage[i], line.value->at}).second) {
+            throw SourceError(
+                line.name.at,
+                fmt::format("'{}' is set twice: once by itself, and once as part of a vector",
+                            expander.environment().equations.fields[fields[i]].name));
+        }
+    }
+}
+
+// Replaces each use of a field by that field's own initial value.
+class FieldInliner {
+public:
+    FieldInliner(Equations& equations, const InitialValues& values)
+        : equations_(equations), values_(values) {}
+
+    NodeId value_of(FieldId field) {
+        if (const auto known = inlined_.find(field); known != inlined_.end()) return known->second;
+        const auto given = values_.find(field);
+        if (given == values_.end()) return equations_.graph.constant(0);
+        if (const std::string cycle = open_.cycle_to(field); !cycle.empty()) {
+            throw SourceError(given->second.at,
+                              "initial values depend on each other, in the cycle " + cycle);
+        }
+        const Trail<FieldId>::Step step(open_, field, equations_.fields[field].name);
+        FieldNodes seen{{field, equations_.graph.constant(0)}};
+        const NodeId result = replace_loads(given->second.node, seen);
+        return inlined_[field] = result;
+    }
+
+private:
+    using FieldNodes = std::map<FieldId, NodeId>;
+
+    // `seen` has what each field stands for in the line being read, where its own field is zero.
+    NodeId replace_loads(NodeId root, FieldNodes& seen) {
+        Graph& graph = equations_.graph;
+        const auto replace = [&](NodeId id) -> std::optional<NodeId> {
+            const Node load = graph[id];
+            if (load.op != Op::load) return std::nullopt;
+            if (!seen.contains(load.id)) {
+                const auto definition = equations_.fields[load.id].definition;
+                seen.emplace(load.id,
+                             definition ? replace_loads(*definition, seen) : value_of(load.id));
+            }
+            return graph.shift(seen.at(load.id), load.offset);
+        };
+        return rewrite(graph, std::span(&root, 1), graph, {.replace = replace}).front();
+    }
+
+    Equations& equations_;
+    const InitialValues& values_;
+    FieldNodes inlined_;
+    Trail<FieldId> open_;
+};
+
+}  // namespace
+
+std::vector<Assignment> read_initial_values(Expander& expander, Module& case_module,
+                                            const std::vector<Binding>& table, bool over_file) {
+    InitialValues values;
+    for (const Binding& binding : table) {
+        read_initial_line(expander, parse_binding(binding, case_module.tree), case_module, values);
+    }
+    FieldInliner inliner(expander.environment().equations, values);
+    std::vector<Assignment> assignments;
+    for (const auto& [field, value] : values) {
+        assignments.push_back({field, over_file ? value.node : inliner.value_of(field)});
+    }
+    return assignments;
+}
+
+}  // namespace larmor::acc

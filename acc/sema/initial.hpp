@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "acc/base/snippet.hpp"
+#include "acc/sema/expander.hpp"
+
+namespace larmor::acc {
+
+// See Model::initial_values.
+std::vector<Assignment> read_initial_values(Expander& expander, Module& case_module,
+                                            const std::vector<Binding>& table, bool over_file);
+
+}  // namespace larmor::acc

@@ -1,0 +1,133 @@
+#include "acc/sema/model.hpp"
+
+#include <stdexcept>
+
+#include "acc/sema/elaborate.hpp"
+#include "acc/sema/initial.hpp"
+#include "acc/sema/name_check.hpp"
+#include "acc/sema/parameters.hpp"
+#include "acc/syntax/parse.hpp"
+
+namespace larmor::acc {
+namespace {
+
+Environment make_environment(const Settings& settings) {
+    const Geometry geometry = settings.geometry.value_or(Geometry{});
+    return {.equations = {.geometry = geometry, .graph = Graph(geometry.cells)},
+            .has_geometry = settings.geometry.has_value(),
+            .courant = settings.courant};
+}
+
+// A case is read as a file that imports the model, and whose `let`s are its [constants].
+std::map<std::string, Symbol> bind_case(const Settings& settings, const LoadedModel& model,
+                                        Module& case_module) {
+    case_module.import(model.root());
+    for (const Binding& constant : settings.constants) {
+        case_module.declare(parse_binding(constant, case_module.tree));
+    }
+    check_names(case_module);
+    return bind_parameters(settings.parameters, model, case_module);
+}
+
+}  // namespace
+
+struct Model::State {
+    State(const ModelReference& reference, const Settings& settings)
+        : model(load_model(reference)),
+          expander(make_environment(settings), bind_case(settings, model, case_module)) {
+        if (!settings.geometry) return;
+        warnings = elaborate(expander, model);
+        for (const auto& constant : case_module.own(NameKind::value)) {
+            const Symbol& symbol = constant.second.front();
+            expander.value_of(symbol, symbol.declaration->name.at);
+        }
+        condition_module.import(case_module);
+    }
+
+    Expander& elaborated() {
+        if (!expander.environment().has_geometry) throw std::logic_error("this model has no grid");
+        return expander;
+    }
+
+    Symbol read(const Binding& binding) {
+        const Declaration& let = parse_binding(binding, case_module.tree);
+        check_names(*let.value, case_module);
+        return {&let, &case_module};
+    }
+
+    std::pair<Value, Location> read(const Snippet& snippet, Module& module) {
+        const Expression& expression = parse_expression(snippet, module.tree);
+        check_names(expression, module);
+        return {expander.expand(expression, module), expression.at};
+    }
+
+    LoadedModel model;
+    Module case_module;
+    Module condition_module;  // where the case's diagnostics hide the model's names
+    Expander expander;
+    std::vector<std::string> warnings;
+};
+
+Model::Model(const ModelReference& reference, const Settings& settings)
+    : state_(std::make_unique<State>(reference, settings)) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+Equations& Model::equations() { return state_->elaborated().environment().equations; }
+
+double Model::number(const Snippet& expression) {
+    const auto [value, at] = state_->read(expression, state_->case_module);
+    expect_type(value, Type::number, "this", at);
+    return expect_constant(state_->expander.graph(), value, "this number", at);
+}
+
+std::vector<NamedNode> Model::cell_values(const Binding& expression) {
+    const Symbol symbol = state_->read(expression);
+    const Location at = symbol.declaration->value->at;
+    return named_components(state_->elaborated().value_of(symbol, at), expression.name, at);
+}
+
+std::vector<NamedNode> Model::diagnostic(const Binding& expression) {
+    const Symbol symbol = state_->read(expression);
+    std::vector<NamedNode> columns = diagnostic_columns(state_->elaborated(), symbol);
+    // After rho = "mean(rho)" later diagnostics still mean the density, but conditions its mean.
+    const Name& name = symbol.declaration->name;
+    if (state_->case_module.find(NameKind::value, name) == nullptr &&
+        !is_builtin_value(name.text)) {
+        state_->case_module.add_alias(name.text, symbol);
+    }
+    state_->condition_module.add_alias(name.text, symbol);
+    for (int axis = 0; columns.size() == 3 && axis < 3; ++axis) {
+        state_->condition_module.add_alias(columns[axis].name,
+                                           {symbol.declaration, symbol.module, axis});
+    }
+    return columns;
+}
+
+NodeId Model::condition(const Snippet& expression) {
+    const Graph& graph = state_->elaborated().graph();
+    const auto [value, at] = state_->read(expression, state_->condition_module);
+    expect_type(value, Type::condition, "this", at);
+    expect_whole_grid(graph, value, "this condition", at);
+    return value.node();
+}
+
+std::vector<Assignment> Model::initial_values(const std::vector<Binding>& table, bool over_file) {
+    return read_initial_values(state_->elaborated(), state_->case_module, table, over_file);
+}
+
+std::vector<std::pair<std::string, std::string>> Model::parameter_values() {
+    Expander& expander = state_->elaborated();
+    std::vector<std::pair<std::string, std::string>> values;
+    for (const Symbol& parameter : state_->model.declarations(Declaration::Kind::param)) {
+        if (!expander.is_active(parameter)) continue;
+        values.emplace_back(parameter.declaration->name.text, parameter_text(expander, parameter));
+    }
+    return values;
+}
+
+std::vector<std::string> Model::warnings() const { return state_->warnings; }
+std::vector<SourceText> Model::sources() const { return state_->model.sources; }
+
+}  // namespace larmor::acc

@@ -1,0 +1,189 @@
+#include "acc/sema/name_check.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "acc/base/text.hpp"
+#include "acc/sema/builtins.hpp"
+#include "acc/sema/shipped.hpp"
+#include "acc/sema/trail.hpp"
+#include "acc/syntax/limits.hpp"
+#include "acc/syntax/parse.hpp"
+
+namespace larmor::acc {
+namespace {
+
+std::string advice_to_import(const std::string& function) {
+    for (const std::string& library : shipped_libraries()) {
+        SyntaxTree tree;
+        parse_file({library, std::string(*shipped_text(library)), true}, tree);
+        for (const Declaration& declaration : tree.declarations) {
+            if (declaration.kind == Declaration::Kind::function &&
+                declaration.name.text == function) {
+                return fmt::format("; add 'import {};' to the model", library);
+            }
+        }
+    }
+    return "";
+}
+
+class NameChecker {
+public:
+    explicit NameChecker(const Module& module) : module_(module) {}
+
+    void check_module() {
+        for (const Branch& branch : module_.tree.branches) check(*branch.condition);
+        for (const Declaration& declaration : module_.tree.declarations) check(declaration);
+        for (const auto& entry : module_.own(NameKind::function)) check_recursion(entry.second);
+    }
+
+    void check(const Expression& expression) {
+        using Kind = Expression::Kind;
+        if (expression.kind == Kind::range) return check_range(expression);
+        if (expression.kind == Kind::name) check_value(expression.name);
+        if (expression.kind == Kind::call) check_call(expression);
+        for (const Expression* operand : expression.operands) check(*operand);
+        if (expression.kind == Kind::member) axis_of(expression.name);
+    }
+
+private:
+    struct CallSite {
+        const Alternatives* callee;
+        const Name* name;
+    };
+
+    void check(const Declaration& declaration) {
+        using Kind = Declaration::Kind;
+        caller_ = declaration.kind == Kind::function
+                      ? module_.find(NameKind::function, declaration.name)
+                      : nullptr;
+        if (declaration.kind >= Kind::ddt && declaration.kind <= Kind::forced) {
+            check_value(declaration.name, "field");
+        }
+        if (declaration.member) axis_of(*declaration.member);
+        for (const Name& argument : declaration.arguments) add_local(argument);
+        for (const LocalLet& local : declaration.locals) {
+            check(*local.value);
+            add_local(local.name);
+        }
+        if (declaration.value != nullptr) check(*declaration.value);
+        locals_.clear();
+    }
+
+    void add_local(const Name& name) {
+        if (!locals_.insert(name.text).second) {
+            throw SourceError(name.at,
+                              fmt::format("'{}' is declared twice in this function", name.text));
+        }
+    }
+
+    void check_range(const Expression& range) {
+        if (!range_operation(range.name.text)) {
+            throw SourceError(range.at, fmt::format("'{}' cannot run over a range; sum, product, "
+                                                    "min and max can",
+                                                    range.name.text));
+        }
+        check(*range.operands[0]);
+        check(*range.operands[1]);
+        const bool is_new = locals_.insert(range.counter).second;
+        check(*range.operands[2]);
+        if (is_new) locals_.erase(range.counter);
+    }
+
+    bool is_value(const Name& name) const {
+        return locals_.contains(name.text) || module_.find(NameKind::value, name) != nullptr ||
+               is_builtin_value(name.text);
+    }
+
+    void check_value(const Name& name, std::string_view noun = "name") const {
+        if (is_value(name)) return;
+        if (module_.find(NameKind::function, name) != nullptr || builtin_arity(name.text)) {
+            throw SourceError(name.at,
+                              fmt::format("'{0}' is a function; call it as {0}(...)", name.text));
+        }
+        std::vector<std::string> names(locals_.begin(), locals_.end());
+        for (const auto& more : {module_.visible_names(NameKind::value), builtin_value_names()}) {
+            names.insert(names.end(), more.begin(), more.end());
+        }
+        throw SourceError(name.at, fmt::format("unknown {} '{}'{}", noun, name.text,
+                                               advice_on_value(name, names)));
+    }
+
+    // `jx` for `j.x` is a likelier slip than a misspelling of `j`.
+    std::string advice_on_value(const Name& name, const std::vector<std::string>& names) const {
+        const std::string stem = name.text.substr(0, name.text.size() - 1);
+        std::string near = suggestion(name.text, names);
+        const bool names_axis = name.text.back() >= 'x' && name.text.back() <= 'z';
+        if (!names_axis || module_.find(NameKind::value, {stem, name.at}) == nullptr) return near;
+        return fmt::format("; if '{0}' is a vector, write {0}.{1}", stem, name.text.back());
+    }
+
+    void check_call(const Expression& call) {
+        const Name& name = call.name;
+        if (const Alternatives* callee = module_.find(NameKind::function, name)) {
+            if (callee->size() == 1)
+                check_arity(call, {callee->front().declaration->arguments.size()});
+            if (caller_ != nullptr) calls_[caller_].push_back({callee, &name});
+            return;
+        }
+        if (const auto arity = builtin_arity(name.text)) return check_arity(call, *arity);
+        if (is_value(name)) {
+            throw SourceError(name.at, fmt::format("'{}' is not a function; a product needs '*', "
+                                                   "and a shift is written [i, j, k]",
+                                                   name.text));
+        }
+        std::vector<std::string> names = builtin_function_names();
+        for (std::string& more : module_.visible_names(NameKind::function)) names.push_back(more);
+        const std::string import = advice_to_import(name.text);
+        throw SourceError(name.at,
+                          fmt::format("unknown function '{}'{}", name.text,
+                                      import.empty() ? suggestion(name.text, names) : import));
+    }
+
+    // Imports have no cycles, so recursion stays within one file.
+    void check_recursion(const Alternatives& function) {
+        if (free_of_recursion_.contains(&function)) return;
+        const Trail<const Alternatives*>::Step step(callers_, &function,
+                                                    function.front().declaration->name.text);
+        for (const CallSite& call : calls_[&function]) {
+            if (const std::string cycle = callers_.cycle_to(call.callee); !cycle.empty()) {
+                throw SourceError(
+                    call.name->at,
+                    fmt::format("recursion is not allowed: {}; use a sum or a product over a range",
+                                cycle));
+            }
+            if (callers_.length() == limits::call_depth) {
+                throw SourceError(call.name->at, fmt::format("calls are nested more than {} deep",
+                                                             limits::call_depth));
+            }
+            check_recursion(*call.callee);
+        }
+        free_of_recursion_.insert(&function);
+    }
+
+    const Module& module_;
+    std::set<std::string> locals_;
+    const Alternatives* caller_ = nullptr;
+    std::map<const Alternatives*, std::vector<CallSite>> calls_;
+    Trail<const Alternatives*> callers_;
+    std::set<const Alternatives*> free_of_recursion_;
+};
+
+}  // namespace
+
+void check_arity(const Expression& call, Arity arity) {
+    const std::size_t given = call.operands.size();
+    if (given == arity.count || (arity.or_more && given > arity.count)) return;
+    throw SourceError(call.at, fmt::format("'{}' takes {}{} argument{}, not {}", call.name.text,
+                                           arity.or_more ? "at least " : "", arity.count,
+                                           arity.count == 1 ? "" : "s", given));
+}
+
+void check_names(const Module& module) { NameChecker(module).check_module(); }
+
+void check_names(const Expression& expression, const Module& module) {
+    NameChecker(module).check(expression);
+}
+
+}  // namespace larmor::acc

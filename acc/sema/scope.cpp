@@ -1,0 +1,127 @@
+#include "acc/sema/scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "acc/base/int3.hpp"
+
+namespace larmor::acc {
+namespace {
+
+// Fields and parameters are known to the case by name alone, so nothing may hide them.
+bool cannot_be_hidden(const Symbol& symbol) {
+    const Declaration::Kind kind = symbol.declaration->kind;
+    return kind == Declaration::Kind::field || kind == Declaration::Kind::param;
+}
+
+std::string what_it_is(const Symbol& symbol) {
+    if (symbol.axis >= 0) return fmt::format("a component of '{}'", symbol.declaration->name.text);
+    switch (symbol.declaration->kind) {
+        case Declaration::Kind::field: return "a field";
+        case Declaration::Kind::aux: return "an aux field";
+        case Declaration::Kind::param: return "a parameter";
+        case Declaration::Kind::diagnostic: return "a diagnostic";
+        case Declaration::Kind::function: return "a function";
+        default: return "a named value";
+    }
+}
+
+}  // namespace
+
+void refuse_duplicate(const std::string& name, const Symbol& first, Location second) {
+    const bool meant_to_set =
+        second.source->origin && first.declaration->kind == Declaration::Kind::param;
+    throw SourceError(
+        second, fmt::format("'{}' is already declared as {} at {}; {}", name, what_it_is(first),
+                            first.declaration->name.at.file_and_line(),
+                            meant_to_set ? "set it under [parameters]" : "choose another name"));
+}
+
+void Module::import(const Module& other) {
+    const auto add = [&](const Module* module) {
+        if (std::find(imports_.begin(), imports_.end(), module) == imports_.end()) {
+            imports_.push_back(module);
+        }
+    };
+    std::for_each(other.imports_.begin(), other.imports_.end(), add);
+    add(&other);
+}
+
+void Module::declare(const Declaration& declaration) {
+    using Kind = Declaration::Kind;
+    if (declaration.kind < Kind::field || declaration.kind > Kind::function) return;
+    const std::string& name = declaration.name.text;
+    enter(declaration.kind == Kind::function ? NameKind::function : NameKind::value, name,
+          {&declaration, this});
+    for (int axis = 0; declaration.is_vector && axis < 3; ++axis) {
+        enter(NameKind::value, name + axis_name(axis), {&declaration, this, axis});
+    }
+}
+
+void Module::enter(NameKind kind, const std::string& name, Symbol symbol) {
+    const Location at = symbol.declaration->name.at;
+    for (const Module* module : imports_) {
+        const auto found = module->own(kind).find(name);
+        if (found != module->own(kind).end() && cannot_be_hidden(found->second.front())) {
+            refuse_duplicate(name, found->second.front(), at);
+        }
+    }
+    Alternatives& alternatives = (kind == NameKind::value ? values_ : functions_)[name];
+    if (!alternatives.empty()) {
+        // Whether two different branches are both taken is known only from the parameters.
+        const Branch* earlier = alternatives.back().declaration->branch;
+        const Branch* later = symbol.declaration->branch;
+        if (earlier == later || earlier == nullptr || later == nullptr) {
+            refuse_duplicate(name, alternatives.back(), at);
+        }
+    }
+    alternatives.push_back(symbol);
+}
+
+const std::map<std::string, Alternatives>& Module::own(NameKind kind) const {
+    return kind == NameKind::value ? values_ : functions_;
+}
+
+bool Module::hides(const Module& other) const {
+    return std::find(imports_.begin(), imports_.end(), &other) != imports_.end() ||
+           (!is_shipped() && other.is_shipped());
+}
+
+const Alternatives* Module::find(NameKind kind, const Name& name) const {
+    if (const auto found = own(kind).find(name.text); found != own(kind).end()) {
+        return &found->second;
+    }
+    // Importers come after what they import, so the nearest is met first from the back.
+    std::vector<const Alternatives*> unhidden;
+    for (auto module = imports_.rbegin(); module != imports_.rend(); ++module) {
+        const auto found = (*module)->own(kind).find(name.text);
+        if (found == (*module)->own(kind).end()) continue;
+        const auto hides_it = [&](const Alternatives* other) {
+            return other->front().module->hides(**module);
+        };
+        if (std::any_of(unhidden.begin(), unhidden.end(), hides_it)) continue;
+        std::erase_if(unhidden, [&](const Alternatives* other) {
+            return (*module)->hides(*other->front().module);
+        });
+        unhidden.push_back(&found->second);
+    }
+    if (unhidden.size() > 1) {
+        throw SourceError(
+            name.at, fmt::format("'{}' is declared both at {} and at {}; rename one", name.text,
+                                 unhidden[1]->front().declaration->name.at.file_and_line(),
+                                 unhidden[0]->front().declaration->name.at.file_and_line()));
+    }
+    return unhidden.empty() ? nullptr : unhidden.front();
+}
+
+std::vector<std::string> Module::visible_names(NameKind kind) const {
+    std::vector<std::string> names;
+    for (const auto& entry : own(kind)) names.push_back(entry.first);
+    for (auto module = imports_.rbegin(); module != imports_.rend(); ++module) {
+        for (const auto& entry : (*module)->own(kind)) names.push_back(entry.first);
+    }
+    return names;
+}
+
+}  // namespace larmor::acc

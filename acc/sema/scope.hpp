@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "acc/syntax/ast.hpp"
+
+namespace larmor::acc {
+
+class Module;
+
+struct Symbol {
+    const Declaration* declaration = nullptr;
+    const Module* module = nullptr;  // in whose scope its value is read
+    int axis = -1;                   // for `ux`, which names a component of `u`
+};
+
+// One file's declarations of one name. Several may stand under `if`, of which one at most counts.
+using Alternatives = std::vector<Symbol>;
+
+// A function and a value may share a name.
+enum class NameKind : std::uint8_t { value, function };
+
+// The names that one file, or a case, can see.
+class Module {
+public:
+    Module() = default;
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+
+    SyntaxTree tree;
+
+    // Makes visible the names of `other` and of all that it imports. Comes before `declare`.
+    void import(const Module& other);
+
+    // Enters the name of a declaration that has one.
+    void declare(const Declaration& declaration);
+
+    // Enters a value's name with no check of what it hides, unless the module has it already.
+    void add_alias(const std::string& name, Symbol symbol) { values_.try_emplace(name, 1, symbol); }
+
+    // Its own names come first, and an importer's come before those of what it imports. Null for
+    // a name that is built in or unknown.
+    const Alternatives* find(NameKind kind, const Name& name) const;
+
+    std::vector<std::string> visible_names(NameKind kind) const;
+    const std::map<std::string, Alternatives>& own(NameKind kind) const;
+    bool is_shipped() const { return !tree.sources.empty() && tree.sources.front().shipped; }
+
+private:
+    void enter(NameKind kind, const std::string& name, Symbol symbol);
+    bool hides(const Module& other) const;
+
+    std::vector<const Module*> imports_;
+    std::map<std::string, Alternatives> values_, functions_;
+};
+
+// The error for two declarations of `name`, placed at the second.
+[[noreturn]] void refuse_duplicate(const std::string& name, const Symbol& first, Location second);
+
+}  // namespace larmor::acc

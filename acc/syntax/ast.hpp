@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "acc/syntax/source.hpp"
+
+namespace larmor::acc {
+
+struct Name {
+    std::string text;
+    Location at;
+};
+
+// clang-format off
+enum class Infix : std::uint8_t {
+    plus, minus, times, divide, power,
+    less, less_equal, greater, greater_equal, equal, not_equal,
+    both, either,
+};
+// clang-format on
+
+struct InfixUse {
+    Infix infix;
+    Location at;
+    std::string_view spelling;
+};
+
+struct Expression {
+    enum class Kind : std::uint8_t {
+        number,
+        name,
+        call,         // name(operands...)
+        range,        // name(counter in operands[0]..operands[1], operands[2])
+        member,       // operands[0].name
+        shift,        // operands[0][operands[1]...]
+        negation,     // -operands[0]
+        logical_not,  // !operands[0]
+        chain,        // operands joined from the left by infixes, so a long sum isn't a deep tree
+        choice,       // operands[0] ? operands[1] : operands[2]
+    };
+
+    Kind kind = Kind::number;
+    Location at;  // where it starts, inside any brackets
+    Name name;
+    std::vector<const Expression*> operands;
+    std::vector<InfixUse> infixes;
+    std::string counter;
+    double number = 0;
+    int depth = 1;
+};
+
+// One side of an `if`.
+struct Branch {
+    const Expression* condition = nullptr;
+    std::string_view condition_text;
+    bool taken_when = true;
+    const Branch* outer = nullptr;
+    int depth = 1;
+};
+
+struct LocalLet {
+    Name name;
+    const Expression* value = nullptr;
+};
+
+enum class Update : std::uint8_t { set, add, subtract };
+
+struct Declaration {
+    // clang-format off
+    enum class Kind : std::uint8_t {
+        import_name, import_path,
+        field, param, let, aux, diagnostic, function,  // these declare their name
+        ddt, next, forced,                             // these name a field
+        timestep, require, warn,
+    };
+    // clang-format on
+
+    Kind kind = Kind::let;
+    Name name;  // the keyword, where there is no name
+    const Expression* value = nullptr;
+    const Branch* branch = nullptr;  // the innermost that holds it
+    bool is_vector = false;          // field, aux
+    bool is_const = false;           // param
+    std::string text;                // a param's default as written; the message of a check
+    std::optional<Name> member;      // ddt, next
+    Update update = Update::set;     // ddt
+    std::vector<Name> arguments;     // function
+    std::vector<LocalLet> locals;    // function
+};
+
+// Owns all that was parsed into it, at addresses that don't change.
+struct SyntaxTree {
+    std::deque<Source> sources;
+    std::deque<Expression> expressions;
+    std::deque<Branch> branches;
+    std::deque<Declaration> declarations;  // in the order written, those under `if` included
+};
+
+}  // namespace larmor::acc

@@ -1,0 +1,195 @@
+// The grammar of the language. docs/language.md says what it means.
+
+%require "3.6"
+%language "c++"
+%expect 0
+%locations
+%define api.namespace {larmor::acc}
+%define api.parser.class {Parser}
+%define api.location.type {Span}
+%define api.value.type variant
+%define api.value.automove
+%define api.token.constructor
+%define parse.error custom
+%define parse.lac full
+
+%param {Lexer& lexer}
+%parse-param {Builder& build} {const Expression*& result}
+
+%code requires {
+#include "acc/syntax/builder.hpp"
+
+namespace larmor::acc {
+class Lexer;
+}
+}
+
+%code {
+#include "acc/syntax/lexer.hpp"
+
+namespace larmor::acc {
+namespace {
+using D = Declaration::Kind;
+using E = Expression::Kind;
+
+Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
+}
+}
+}
+
+%token FILE_START EXPRESSION_START
+%token <std::string> NAME "a name" STRING "text in double quotes"
+%token <double> NUMBER "a number"
+%token IMPORT "'import'" FIELD "'field'" CONST "'const'" PARAM "'param'" LET "'let'" FN "'fn'"
+%token AUX "'aux'" DDT "'ddt'" NEXT "'next'" DIAGNOSTIC "'diagnostic'" TIMESTEP "'timestep'"
+%token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
+%token RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
+%token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
+%token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
+%token OPEN_BRACE "'{'" CLOSE_BRACE "'}'" DOT "'.'" QUESTION "'?'" NOT "'!'"
+%token PLUS "'+'" MINUS "'-'" POWER "'^'" AND "'&&'" OR "'||'"
+%token <Infix> PRODUCT COMPARISON
+
+%type <Name> name
+%type <std::optional<Name>> member
+%type <bool> vector constness
+%type <Update> update
+%type <std::vector<Name>> names arguments
+%type <std::vector<LocalLet>> locals
+%type <Expression*> expression
+%type <std::vector<const Expression*>> expressions
+
+%right QUESTION COLON
+%left OR
+%left AND
+%left COMPARISON
+%left PLUS MINUS
+%left PRODUCT
+%precedence NOT
+%right POWER
+%precedence DOT OPEN_BRACKET
+
+%%
+
+input
+    : FILE_START declarations
+    | EXPRESSION_START expression { result = $2; }
+    ;
+
+declarations
+    : %empty
+    | declarations statement SEMICOLON
+    | declarations SEMICOLON
+    | declarations conditional
+    | declarations FN name OPEN arguments CLOSE OPEN_BRACE locals RETURN expression SEMICOLON CLOSE_BRACE {
+        Declaration& function = build.declare(D::function, $name, $expression);
+        function.arguments = $arguments;
+        function.locals = $locals;
+    }
+    ;
+
+statement
+    : IMPORT name { build.declare(D::import_name, $name); }
+    | IMPORT STRING { build.declare(D::import_path, {$STRING, build.at(@STRING)}); }
+    | FIELD vector names {
+        const bool is_vector = $vector;
+        for (const Name& field : std::vector<Name>($names)) {
+            build.declare(D::field, field).is_vector = is_vector;
+        }
+    }
+    | constness name ASSIGN expression {
+        Declaration& param = build.declare(D::param, $name, $expression);
+        param.is_const = $constness;
+        param.text = build.text(@expression);
+    }
+    | LET name ASSIGN expression { build.declare(D::let, $name, $expression); }
+    | FN name OPEN arguments CLOSE ASSIGN expression {
+        build.declare(D::function, $name, $expression).arguments = $arguments;
+    }
+    | AUX vector name ASSIGN expression {
+        build.declare(D::aux, $name, $expression).is_vector = $vector;
+    }
+    | DDT name member update expression {
+        Declaration& rule = build.declare(D::ddt, $name, $expression);
+        rule.member = $member;
+        rule.update = $update;
+    }
+    | NEXT name member ASSIGN expression {
+        build.declare(D::next, $name, $expression).member = $member;
+    }
+    | DIAGNOSTIC name ASSIGN expression { build.declare(D::diagnostic, $name, $expression); }
+    | TIMESTEP ASSIGN expression {
+        build.declare(D::timestep, {"timestep", build.at(@1)}, $expression);
+    }
+    | REQUIRE expression COMMA STRING {
+        build.declare(D::require, {"require", build.at(@1)}, $expression).text = $STRING;
+    }
+    | WARN expression COMMA STRING {
+        build.declare(D::warn, {"warn", build.at(@1)}, $expression).text = $STRING;
+    }
+    | FORCED name WITH_SPEED expression { build.declare(D::forced, $name, $expression); }
+    ;
+
+conditional: if block otherwise { build.leave_branch(); };
+if: IF expression { build.enter_if($expression, @expression); };
+else: ELSE { build.enter_else(); };
+otherwise: %empty | else block | else conditional;
+block: OPEN_BRACE declarations CLOSE_BRACE;
+
+vector: %empty { $$ = false; } | VEC3 { $$ = true; };
+constness: PARAM { $$ = false; } | CONST PARAM { $$ = true; };
+member: %empty {} | DOT name { $$ = $name; };
+
+update
+    : ASSIGN { $$ = Update::set; }
+    | ADD { $$ = Update::add; }
+    | SUBTRACT { $$ = Update::subtract; }
+    ;
+
+name: NAME { $$ = {$1, build.at(@1)}; };
+
+names
+    : name { $$.push_back($1); }
+    | names COMMA name { $$ = $1; $$.push_back($3); }
+    ;
+
+arguments: %empty {} | names { $$ = $1; };
+
+locals
+    : %empty {}
+    | locals LET name ASSIGN expression SEMICOLON { $$ = $1; $$.push_back({$name, $expression}); }
+    ;
+
+expressions
+    : expression { $$.push_back($1); }
+    | expressions COMMA expression { $$ = $1; $$.push_back($3); }
+    ;
+
+expression
+    : NUMBER { $$ = build.make(E::number, @$); $$->number = $1; }
+    | name { $$ = build.make(E::name, @$, {}, $1); }
+    | name OPEN CLOSE { $$ = build.make(E::call, @$, {}, $1); }
+    | name OPEN expressions CLOSE { $$ = build.make(E::call, @$, $3, $1); }
+    | name OPEN NAME IN expression DOTS expression COMMA expression CLOSE {
+        $$ = build.make(E::range, @$, {$5, $7, $9}, $1);
+        $$->counter = $3;
+    }
+    | OPEN expression CLOSE { $$ = $2; }
+    | expression DOT name { $$ = build.make(E::member, @$, {$1}, $3); }
+    | expression OPEN_BRACKET expressions CLOSE_BRACKET {
+        std::vector<const Expression*> operands = $3;
+        operands.insert(operands.begin(), $1);
+        $$ = build.make(E::shift, @$, operands);
+    }
+    | PLUS expression %prec NOT { $$ = $2; }
+    | MINUS expression %prec NOT { $$ = build.make(E::negation, @$, {$2}); }
+    | NOT expression { $$ = build.make(E::logical_not, @$, {$2}); }
+    | expression POWER expression { $$ = build.join($1, Infix::power, @2, $3); }
+    | expression PRODUCT expression { $$ = build.join($1, $2, @2, $3); }
+    | expression PLUS expression { $$ = build.join($1, Infix::plus, @2, $3); }
+    | expression MINUS expression { $$ = build.join($1, Infix::minus, @2, $3); }
+    | expression COMPARISON expression { $$ = build.join($1, $2, @2, $3); }
+    | expression AND expression { $$ = build.join($1, Infix::both, @2, $3); }
+    | expression OR expression { $$ = build.join($1, Infix::either, @2, $3); }
+    | expression QUESTION expression COLON expression { $$ = build.make(E::choice, @$, {$1, $3, $5}); }
+    ;
