@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <limits>
 
+#include "acc/prelude/random.hpp"
+
 namespace larmor {
 
 Arrays::Arrays(const acc::Program& program, const acc::Layout& layout, Device& device,
                Stream& stream)
-    : layout_(layout), memory_(device.allocate(bytes_needed(program, layout), Memory::device)) {
-    stream.zero(memory_.get(), bytes_needed(program, layout));
+    : layout_(layout),
+      bytes_(bytes_needed(program, layout)),
+      memory_(device.allocate(bytes_, Memory::device)) {
+    zero(stream);
     std::byte* next = memory_.get() + layout.first_cell * bytes_of(layout.precision);
     const auto take = [&] { return std::exchange(next, next + layout.bytes()); };
     std::generate_n(std::back_inserter(current_), program.equations.fields.size(), take);
@@ -32,6 +36,31 @@ std::vector<std::byte*> Arrays::arguments_of(const acc::Kernel& kernel,
                                                             : spare(store - kernel.stores.begin()));
     }
     return pointers;
+}
+
+std::vector<std::byte*> Arrays::stored_by(const acc::Kernel& kernel) const {
+    std::vector<acc::Array> stored;
+    for (const acc::Store& store : kernel.stores) stored.push_back(store.array);
+    return arguments_of(kernel, stored);
+}
+
+void Arrays::scramble(Device& device, Stream& stream) const {
+    constexpr std::int64_t period = 10007;  // a prime, so that no stride finds the same values
+    const std::int64_t cell_bytes = bytes_of(layout_.precision);
+    const Buffer pattern = device.allocate(period * cell_bytes, Memory::host);
+    for (std::int64_t i = 0; i < period; ++i) {
+        const double value = 0.25 + 0.5 * prelude::uniform<double>(0, 0, i);
+        if (layout_.precision == Precision::float32) {
+            reinterpret_cast<float*>(pattern.get())[i] = static_cast<float>(value);
+        } else {
+            reinterpret_cast<double*>(pattern.get())[i] = value;
+        }
+    }
+    stream.copy(memory_.get(), pattern.get(), std::min(period * cell_bytes, bytes_));
+    for (std::int64_t filled = period * cell_bytes; filled < bytes_; filled *= 2) {
+        stream.copy(memory_.get() + filled, memory_.get(), std::min(filled, bytes_ - filled));
+    }
+    stream.synchronize();
 }
 
 Strided Arrays::at(std::byte* array, Int3 cell) const {

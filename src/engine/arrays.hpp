@@ -36,6 +36,12 @@ public:
     std::vector<std::byte*> arguments_of(const acc::Kernel& kernel,
                                          const std::vector<acc::Array>& used) const;
 
+    std::vector<std::byte*> stored_by(const acc::Kernel& kernel) const;
+
+    // Every cell, the halos and padding too, becomes zero or a random number near a half.
+    void zero(Stream& stream) const { stream.zero(memory_.get(), bytes_); }
+    void scramble(Device& device, Stream& stream) const;
+
     Strided at(std::byte* array, Int3 cell) const;
 
     // Makes what the kernel stored current, and keeps the old values in the spare arrays.
@@ -43,6 +49,7 @@ public:
 
 private:
     acc::Layout layout_;
+    std::int64_t bytes_;
     Buffer memory_;
     std::vector<std::byte*> current_, spare_;
 };

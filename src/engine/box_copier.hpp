@@ -17,14 +17,14 @@ struct BoxCopy {
 // Copies boxes of cells within device memory, many to a launch.
 class BoxCopier {
 public:
-    BoxCopier(std::unique_ptr<Function> kernel, const acc::Emitter& emitter)
+    BoxCopier(std::shared_ptr<const Function> kernel, const acc::Emitter& emitter)
         : kernel_(std::move(kernel)), emitter_(emitter) {}
 
     // The copies are independent of one another.
     void copy(Stream& stream, std::span<const BoxCopy> copies) const;
 
 private:
-    std::unique_ptr<Function> kernel_;
+    std::shared_ptr<const Function> kernel_;
     const acc::Emitter& emitter_;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <exception>
 
@@ -42,7 +44,7 @@ std::vector<KernelSource> sources_for(const acc::Program& program, const acc::Em
 struct Engine::Parts {
     Parts(const acc::Program& program, const Decomposition& decomposition,
           const Communicator& ranks, Device& device, const acc::Emitter& emitter,
-          std::vector<std::unique_ptr<Function>> functions, const EngineOptions& options)
+          std::vector<std::shared_ptr<const Function>> functions, const EngineOptions& options)
         : program(program),
           stream(device.create_stream(Priority::normal)),
           arrays(program, emitter.layout(), device, *stream),
@@ -69,6 +71,15 @@ struct Engine::Parts {
         }
         return {staging, program.equations.geometry, subdomain.owned(), names,
                 [this, ids](int field) { return arrays.current(ids.at(field)); }};
+    }
+
+    std::vector<LoadedKernel*> step_kernels() {
+        std::set<int> used(program.replacement.begin(), program.replacement.end());
+        for (const Substep& substep : williamson)
+            used.insert((program.*substep.pass).begin(), (program.*substep.pass).end());
+        std::vector<LoadedKernel*> found;
+        for (const int kernel : used) found.push_back(&kernels[kernel]);
+        return found;
     }
 
     // Runs a pass whose last kernel stores the next copies of fields.
@@ -116,6 +127,12 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
         parts_ = std::make_unique<Parts>(program, decomposition, ranks, device, *emitter_,
                                          std::move(functions), options);
     });
+    Tuner tuner(parts_->subdomain, *emitter_, loader_, cache, parts_->staging);
+    if (options.schedule.empty()) {
+        tuner.tune(parts_->step_kernels(), options.tuning);
+    } else {
+        for (LoadedKernel& kernel : parts_->kernels) tuner.impose(kernel, options.schedule);
+    }
 }
 
 Engine::~Engine() {
@@ -186,6 +203,15 @@ void Engine::synchronize() {
 }
 
 CompileSummary Engine::compile_summary() const { return loader_.summary(); }
+
+std::string Engine::schedules() const {
+    std::string text;
+    for (const LoadedKernel* kernel : parts_->step_kernels()) {
+        text += fmt::format("{}{} {}", text.empty() ? "" : ", ", kernel->kernel().name,
+                            kernel->variant().schedule.name());
+    }
+    return text;
+}
 
 void Engine::write_timeline(const std::filesystem::path& path) {
     parts_->timeline.write(parts_->subdomain.ranks, path);

@@ -11,6 +11,7 @@
 #include "acc/emit/emit.hpp"
 #include "acc/ir/program.hpp"
 #include "engine/kernel_loader.hpp"
+#include "engine/tuner.hpp"
 #include "grid/decomposition.hpp"
 #include "grid/field_store.hpp"
 
@@ -20,8 +21,9 @@ struct EngineOptions {
     std::uint64_t seed = 1;
     bool overlap = true;          // update the inner cells while halos travel
     bool direct_buffers = false;  // give MPI device memory, instead of staging through the host
-    bool tune = false;            // time the kernel schedules, unless a choice is cached
-    bool trace = false;           // keep the tasks of the latest step for write_timeline
+    Tuning tuning = Tuning::off;
+    std::string schedule;  // instead of tuning, the name of one for the kernels that offer it
+    bool trace = false;    // keep the tasks of the latest step for write_timeline
 };
 
 struct NonFinite {
@@ -67,6 +69,7 @@ public:
 
     void synchronize();
     CompileSummary compile_summary() const;
+    std::string schedules() const;  // of the step's kernels, for the log
 
     // The tasks of the latest step on every rank, as a trace that Perfetto opens. Collective.
     void write_timeline(const std::filesystem::path& path);

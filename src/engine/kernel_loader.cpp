@@ -9,6 +9,17 @@
 #include "comm/together.hpp"
 
 namespace larmor {
+namespace {
+
+void attempt(const KernelSource& source, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const std::runtime_error&) {
+        if (!source.may_fail) throw;
+    }
+}
+
+}  // namespace
 
 KernelLoader::KernelLoader(const Communicator& ranks, Device& device, const KernelCache& cache)
     : ranks_(ranks),
@@ -16,7 +27,19 @@ KernelLoader::KernelLoader(const Communicator& ranks, Device& device, const Kern
       device_(device),
       cache_(cache) {}
 
-std::vector<std::unique_ptr<Function>> KernelLoader::load(std::span<const KernelSource> sources) {
+std::vector<std::shared_ptr<const Function>> KernelLoader::load(
+    std::span<const KernelSource> sources) {
+    std::vector<KernelSource> fresh;
+    for (const KernelSource& source : sources) {
+        if (loaded_.emplace(source.text, nullptr).second) fresh.push_back(source);
+    }
+    load_new(fresh);
+    std::vector<std::shared_ptr<const Function>> functions;
+    for (const KernelSource& source : sources) functions.push_back(loaded_.at(source.text));
+    return functions;
+}
+
+void KernelLoader::load_new(std::span<const KernelSource> sources) {
     const auto start = std::chrono::steady_clock::now();
     std::vector<std::string> binaries(sources.size());
     together(ranks_, [&] {
@@ -24,16 +47,15 @@ std::vector<std::unique_ptr<Function>> KernelLoader::load(std::span<const Kernel
     });
     for (std::string& binary : binaries) alike_.broadcast(binary);
 
-    std::vector<std::unique_ptr<Function>> functions;
     together(ranks_, [&] {
         for (std::size_t i = 0; i < sources.size(); ++i) {
-            functions.push_back(device_.load(binaries[i], sources[i].name));
+            attempt(sources[i],
+                    [&] { loaded_[sources[i].text] = device_.load(binaries[i], sources[i].name); });
         }
     });
     summary_.kernels += static_cast<int>(sources.size());
     summary_.seconds +=
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return functions;
 }
 
 std::vector<std::string> KernelLoader::binaries_for(std::span<const KernelSource> sources) {
@@ -53,8 +75,10 @@ std::vector<std::string> KernelLoader::binaries_for(std::span<const KernelSource
     const auto compile_some = [&] {
         for (std::size_t next = taken++; next < missing.size(); next = taken++) {
             const std::size_t i = missing[next];
-            binaries[i] = device_.compile(sources[i].text);
-            cache_.store(identity + sources[i].text, binaries[i]);
+            attempt(sources[i], [&] {
+                binaries[i] = device_.compile(sources[i].text);
+                cache_.store(identity + sources[i].text, binaries[i]);
+            });
         }
     };
     const std::size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);

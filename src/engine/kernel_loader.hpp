@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +14,7 @@ namespace larmor {
 
 struct KernelSource {
     std::string name, text;
+    bool may_fail = false;  // then it gives a null function
 };
 
 struct CompileSummary {
@@ -28,17 +30,20 @@ public:
     KernelLoader(const Communicator& ranks, Device& device, const KernelCache& cache);
 
     // Collective. A failure on any rank is thrown on all.
-    std::vector<std::unique_ptr<Function>> load(std::span<const KernelSource> sources);
+    std::vector<std::shared_ptr<const Function>> load(std::span<const KernelSource> sources);
 
+    bool ranks_are_alike() const { return alike_.size() == ranks_.size(); }
     const CompileSummary& summary() const { return summary_; }
 
 private:
+    void load_new(std::span<const KernelSource> sources);
     std::vector<std::string> binaries_for(std::span<const KernelSource> sources);
 
     Communicator ranks_, alike_;
     Device& device_;
     const KernelCache& cache_;
     CompileSummary summary_;
+    std::map<std::string, std::shared_ptr<const Function>> loaded_;  // by source
 };
 
 }  // namespace larmor

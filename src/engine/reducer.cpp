@@ -56,6 +56,12 @@ void Reducer::fetch(Stream& stream, std::int64_t signal) {
     signal_ = signal;
 }
 
+std::vector<std::byte> Reducer::own_words(Stream& stream) {
+    stream.copy(on_host_.get(), on_device_.get(), bytes_);
+    stream.synchronize();
+    return {on_host_.get(), on_host_.get() + bytes_};
+}
+
 std::span<const std::uint64_t> Reducer::fetched_words() const {
     return {reinterpret_cast<const std::uint64_t*>(on_host_.get()),
             static_cast<std::size_t>(bytes_ / 8)};

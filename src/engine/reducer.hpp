@@ -37,6 +37,9 @@ public:
     void clear(Stream& stream);
     void fetch(Stream& stream, std::int64_t signal);
 
+    // Instead of `fetch`: this rank's words as they are.
+    std::vector<std::byte> own_words(Stream& stream);
+
     // Starts combining the ranks' words once this one's are in. Never blocks.
     void make_progress();
 

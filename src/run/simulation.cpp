@@ -26,7 +26,9 @@ EngineOptions engine_options(const Placement& placement, bool tune) {
     return {.seed = settings.seed,
             .overlap = settings.parallel.overlap,
             .direct_buffers = placement.buffers.direct,
-            .tune = settings.parallel.tune.value_or(tune),
+            .tuning = settings.parallel.tune.value_or(tune) ? Tuning::on
+                      : settings.parallel.tune              ? Tuning::off
+                                                            : Tuning::cached_only,
             .trace = settings.output.timeline};
 }
 
