@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -25,6 +26,24 @@ fs::path stored_case_path(const fs::path& folder) {
     std::getline(std::ifstream(usual), first_line);
     const bool ours = !fs::exists(usual) || first_line.starts_with(stored_case_heading);
     return ours ? usual : folder / "case.used.toml";
+}
+
+// The user's files keep their places relative to one another, so that imports find them. The model
+// goes deep enough that "../common.ac" stays inside.
+std::vector<fs::path> source_copies(const std::vector<acc::SourceText>& sources) {
+    std::ptrdiff_t depth = 0;
+    for (const acc::SourceText& source : sources) {
+        depth = std::max(depth, std::ranges::count(fs::path(source.name), ".."));
+    }
+    fs::path home = model_folder;
+    for (; depth > 0; --depth) home /= "inner";
+
+    std::vector<fs::path> copies;
+    for (const acc::SourceText& source : sources) {
+        const fs::path folder = source.shipped ? fs::path(model_folder) / "shipped" : home;
+        copies.push_back((folder / fs::path(source.name).relative_path()).lexically_normal());
+    }
+    return copies;
 }
 
 bool is_result(const fs::path& file, const fs::path& folder) {
@@ -86,22 +105,21 @@ void RunFolder::clear(const Problem& problem) const {
 }
 
 void RunFolder::store_inputs(const Problem& problem) const {
-    const fs::path sources = path_ / model_folder;
-    fs::create_directories(sources);
-    std::vector<fs::path> stale;
-    for (const auto& entry : fs::directory_iterator(sources)) {
-        if (entry.path().extension() == ".ac") stale.push_back(entry.path());
+    const std::vector<fs::path> copies = source_copies(problem.sources);
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        fs::create_directories(path_ / copies[i].parent_path());
+        write_atomically(path_ / copies[i], problem.sources[i].text);
     }
-    for (const acc::SourceText& source : problem.sources) {
-        const fs::path file = sources / fs::path(source.name).filename();
-        write_atomically(file, source.text);
-        std::erase(stale, file);
-    }
-
     CaseDocument document = problem.document;
-    document.set_text("model", model_folder / fs::path(problem.sources.front().name).filename());
+    if (!problem.sources.front().shipped) document.set_text("model", copies.front());
     write_atomically(stored_case_path(path_),
                      fmt::format("{}\n{}", stored_case_heading, document.render()));
+
+    std::vector<fs::path> stale;
+    for (const auto& entry : fs::recursive_directory_iterator(path_ / model_folder)) {
+        const bool copied = std::ranges::count(copies, entry.path().lexically_relative(path_)) > 0;
+        if (entry.path().extension() == ".ac" && !copied) stale.push_back(entry.path());
+    }
     for (const fs::path& file : stale) fs::remove(file);
 }
 

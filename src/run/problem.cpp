@@ -76,23 +76,25 @@ public:
         }
     }
 
+    // A diagnostic of the case replaces the model's of that name.
     void add_series() {
+        std::vector<acc::NamedNode> columns = model_.equations().diagnostics;
+        for (const Binding& binding : settings_.diagnostics) {
+            for (const acc::NamedNode& column : model_.diagnostic(binding)) {
+                const auto same = std::ranges::find(columns, column.name, &acc::NamedNode::name);
+                (same == columns.end() ? columns.emplace_back() : *same) = column;
+            }
+        }
         std::vector<acc::NodeId> nodes;
-        const auto add_column = [&](const acc::NamedNode& column, const Place& place) {
-            if (has_name({"step", "t", "dt"}, column.name) ||
-                has_name(problem_.diagnostics, column.name)) {
-                throw InputError(place, fmt::format("the series already has a column '{}'; give "
-                                                    "this diagnostic another name",
-                                                    column.name));
+        for (const acc::NamedNode& column : columns) {
+            if (has_name({"step", "t", "dt"}, column.name)) {
+                throw InputError(settings_.model.place,
+                                 fmt::format("the series already has a column '{}'; give the "
+                                             "model's diagnostic another name",
+                                             column.name));
             }
             problem_.diagnostics.push_back(column.name);
             nodes.push_back(column.node);
-        };
-        for (const auto& column : model_.equations().diagnostics) {
-            add_column(column, settings_.model.place);
-        }
-        for (const Binding& binding : settings_.diagnostics) {
-            for (const auto& column : model_.diagnostic(binding)) add_column(column, binding.place);
         }
         if (settings_.time.stop_when) nodes.push_back(model_.condition(*settings_.time.stop_when));
         if (!nodes.empty()) problem_.series_group = add_group(workload_.measurements, nodes);

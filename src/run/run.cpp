@@ -20,11 +20,6 @@ void require_an_end(const Case& settings) {
         throw InputError(settings.place_of("time"),
                          "the run would never end; give time.end or time.steps");
     }
-    if (time.end && *time.end < settings.initial.time) {
-        throw InputError(settings.place_of("time.end"),
-                         fmt::format("time.end = {:g} is before the start, t = {:g}", *time.end,
-                                     settings.initial.time));
-    }
 }
 
 Problem make_problem(Setup& setup, const std::optional<Checkpoint>& checkpoint,

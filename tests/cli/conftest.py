@@ -1,0 +1,75 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from helpers import DATA, TIMEOUT, command, environment, wait_for
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    """Each test works in a folder of its own, with the small models and cases at hand."""
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def larmor():
+    """Runs the program to its end, and checks the exit status."""
+
+    def call(*words, ranks=1, status=0, env=None, **options):
+        result = subprocess.run(
+            command(words, ranks),
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+            env=environment(env),
+            **options,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    return call
+
+
+@pytest.fixture
+def refused(larmor):
+    """Checks that the input is refused and that nothing is written. Gives the message."""
+
+    def call(*words, **options):
+        before = sorted(os.listdir())
+        result = larmor(*words, status=2, **options)
+        assert sorted(os.listdir()) == before
+        return result.stderr
+
+    return call
+
+
+@pytest.fixture
+def running():
+    """Starts a run of flow.toml that goes on until it is stopped, and waits for its first steps."""
+    jobs = []
+
+    def start(*words, ranks=1):
+        words = ["run", "flow.toml", "time.steps=1000000000", *words]
+        job = subprocess.Popen(
+            command(words, ranks),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            env=environment(),
+        )
+        jobs.append(job)
+
+        def stepping():
+            assert job.poll() is None, job.stdout.read()
+            return os.path.exists("flow/series.csv") and os.path.getsize("flow/series.csv") > 200
+
+        wait_for(stepping)
+        return job
+
+    yield start
+    for job in jobs:
+        if job.poll() is None:
+            job.terminate()
+            job.communicate(timeout=TIMEOUT)

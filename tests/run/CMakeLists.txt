@@ -1,0 +1,1 @@
+larmor_tests(run larmor_run)
