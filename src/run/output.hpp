@@ -12,8 +12,9 @@ public:
     // Sees each state once, from the first of a new run on, and writes if it is time.
     virtual void observe(Simulation& simulation) = 0;
 
-    // Puts all that was written on the disk, as a checkpoint takes for granted.
-    virtual void secure() = 0;
+    // Puts all that was written on the disk, as a checkpoint takes for granted, and notes what
+    // a resumed run needs to carry on.
+    virtual void secure(Bookmarks& bookmarks) = 0;
 };
 
 }  // namespace larmor

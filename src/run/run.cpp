@@ -96,11 +96,9 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
     Simulation simulation(placement, is_long_run(placement));
     log.item("kernels", describe(simulation.engine().compile_summary()));
 
-    std::optional<SeriesCut> cut;
     if (checkpoint) {
         simulation.resume(*checkpoint, log);
-        cut = series_cut(checkpoint->record);
-        if (problem.settings.time.stop_when && cut->keep_own_row &&
+        if (problem.settings.time.stop_when && series_cut(checkpoint->record).keep_own_row &&
             simulation.measure().stop_condition) {
             return already_finished(log);
         }
@@ -114,7 +112,8 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
         log.copy_to(folder / run_files::log);
     });
     set_aside_damaged(point, ranks);
-    return TimeLoop(simulation, placement, folder, cut, setup.job, log).run();
+    const RunRecord* resumed = checkpoint ? &checkpoint->record : nullptr;
+    return TimeLoop(simulation, placement, folder, resumed, setup.job, log).run();
 }
 
 void check_case(Setup setup, const Communicator& ranks, Log& log) {

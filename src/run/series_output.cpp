@@ -3,10 +3,20 @@
 #include "comm/together.hpp"
 
 namespace larmor {
+namespace {
+
+constexpr const char* scheduled_row_key = "scheduled_row";
+
+}  // namespace
+
+SeriesCut series_cut(const RunRecord& record) {
+    return {.step = record.step, .keep_own_row = bookmark(record, scheduled_row_key, 1) != 0};
+}
 
 SeriesOutput::SeriesOutput(const Placement& placement, const std::filesystem::path& path,
-                           const std::optional<SeriesCut>& cut)
+                           const RunRecord* resumed)
     : ranks_(placement.ranks), schedule_(placement.problem.series_schedule()) {
+    const auto cut = resumed != nullptr ? std::optional(series_cut(*resumed)) : std::nullopt;
     together(ranks_, [&] {
         if (ranks_.is_root()) writer_.emplace(path, placement.problem.diagnostics, cut);
     });
@@ -17,7 +27,8 @@ void SeriesOutput::observe(Simulation& simulation) {
     if (on_schedule_) add_row(simulation);
 }
 
-void SeriesOutput::secure() {
+void SeriesOutput::secure(Bookmarks& bookmarks) {
+    bookmarks[scheduled_row_key] = on_schedule_ ? 1 : 0;
     together(ranks_, [&] {
         if (writer_) writer_->sync();
     });

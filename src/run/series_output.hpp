@@ -8,14 +8,17 @@
 
 namespace larmor {
 
+// The rows that belong to a run up to its checkpoint.
+SeriesCut series_cut(const RunRecord& record);
+
 class SeriesOutput : public Output {
 public:
-    // With `cut` it continues the file of a resumed run.
+    // `resumed` is null for a new run.
     SeriesOutput(const Placement& placement, const std::filesystem::path& path,
-                 const std::optional<SeriesCut>& cut);
+                 const RunRecord* resumed);
 
     void observe(Simulation& simulation) override;
-    void secure() override;
+    void secure(Bookmarks& bookmarks) override;
 
     // The row that ends every job, on the schedule or not.
     void add_last_row(Simulation& simulation);

@@ -38,6 +38,11 @@ double capped(double dt, const TimeSettings& settings) {
 
 }  // namespace
 
+double bookmark(const RunRecord& record, const std::string& name, double otherwise) {
+    const auto found = record.numbers.find(name);
+    return found == record.numbers.end() ? otherwise : found->second;
+}
+
 Simulation::Simulation(const Placement& placement, bool tune)
     : problem_(placement.problem),
       ranks_(placement.ranks),
@@ -61,9 +66,7 @@ void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
     clock_.dt = first_step(log);
 
     // The lagged step still holds if nothing has changed that bears on the limit.
-    const auto stored = record.numbers.find(own_step_key);
-    if (record.next_dt && !problem_.fixed_dt && stored != record.numbers.end() &&
-        stored->second == clock_.dt) {
+    if (record.next_dt && !problem_.fixed_dt && bookmark(record, own_step_key, 0) == clock_.dt) {
         clock_.dt = capped(*record.next_dt, problem_.settings.time);
     }
     longest_dt_ = clock_.dt;
@@ -101,9 +104,8 @@ Readings Simulation::measure() {
     return readings;
 }
 
-void Simulation::checkpoint(const std::filesystem::path& folder,
-                            std::map<std::string, double> numbers) {
-    numbers[own_step_key] = checked_step(engine_.inspect(clock_.time));
+void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks) {
+    bookmarks[own_step_key] = checked_step(engine_.inspect(clock_.time));
     write_checkpoint(folder, state(),
                      {.time = clock_.time,
                       .step = clock_.step,
@@ -112,7 +114,7 @@ void Simulation::checkpoint(const std::filesystem::path& folder,
                       .case_text = problem_.document.render(),
                       .sources = problem_.sources,
                       .parameters = problem_.parameters,
-                      .numbers = std::move(numbers)},
+                      .numbers = std::move(bookmarks)},
                      ranks_);
 }
 

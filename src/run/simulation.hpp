@@ -14,6 +14,11 @@
 
 namespace larmor {
 
+// Numbers that a checkpoint keeps for whoever wrote it: RunRecord::numbers.
+using Bookmarks = std::map<std::string, double>;
+
+double bookmark(const RunRecord& record, const std::string& name, double otherwise);
+
 struct Readings {
     std::vector<double> diagnostics;  // as in Problem::diagnostics
     bool stop_condition = false;
@@ -39,9 +44,8 @@ public:
     FieldStore& state() { return engine_.state(); }
     FieldStore& sample(int group) { return engine_.sample(group, clock_.time, clock_.dt); }
 
-    // Never stores a state that has diverged. `numbers` come back in the checkpoint's record.
-    void checkpoint(const std::filesystem::path& folder,
-                    std::map<std::string, double> numbers = {});
+    // Never stores a state that has diverged.
+    void checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks = {});
 
     Engine& engine() { return engine_; }
 

@@ -1,14 +1,27 @@
 #include "run/snapshot_output.hpp"
 
 namespace larmor {
+namespace {
+
+constexpr const char* snapshot_count_key = "snapshots";
+
+SnapshotOptions snapshot_options(const OutputSettings& settings, const RunRecord* resumed) {
+    SnapshotOptions options{.precision = settings.snapshot_precision};
+    if (resumed != nullptr) {
+        options.resumed_step = resumed->step;
+        options.resumed_count =
+            static_cast<std::int64_t>(bookmark(*resumed, snapshot_count_key, 0));
+    }
+    return options;
+}
+
+}  // namespace
 
 SnapshotOutput::SnapshotOutput(const Placement& placement, const std::filesystem::path& folder,
-                               std::optional<std::int64_t> resumed_step)
+                               const RunRecord* resumed)
     : schedule_(Schedule::every(placement.problem.settings.output.snapshot_every)),
       group_(placement.problem.snapshot_group),
-      writer_(folder,
-              {.precision = placement.problem.settings.output.snapshot_precision,
-               .resumed_step = resumed_step},
+      writer_(folder, snapshot_options(placement.problem.settings.output, resumed),
               placement.ranks) {}
 
 void SnapshotOutput::observe(Simulation& simulation) {
@@ -19,6 +32,11 @@ void SnapshotOutput::observe(Simulation& simulation) {
     }
     FieldStore& fields = group_ ? simulation.sample(*group_) : simulation.state();
     writer_.write({&fields}, clock.time, clock.step);
+}
+
+void SnapshotOutput::secure(Bookmarks& bookmarks) {
+    writer_.finish();
+    bookmarks[snapshot_count_key] = static_cast<double>(writer_.count());
 }
 
 }  // namespace larmor

@@ -10,12 +10,12 @@ namespace larmor {
 
 class SnapshotOutput : public Output {
 public:
-    // Removes the folder's snapshots, or with `resumed_step` those that came after it.
+    // Removes the folder's snapshots, or in a resumed run those that came after its checkpoint.
     SnapshotOutput(const Placement& placement, const std::filesystem::path& folder,
-                   std::optional<std::int64_t> resumed_step);
+                   const RunRecord* resumed);
 
     void observe(Simulation& simulation) override;
-    void secure() override { writer_.finish(); }
+    void secure(Bookmarks& bookmarks) override;
 
 private:
     Schedule schedule_;

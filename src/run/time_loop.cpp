@@ -7,32 +7,21 @@
 #include "run/snapshot_output.hpp"
 
 namespace larmor {
-namespace {
-
-constexpr const char* scheduled_row_key = "scheduled_row";
-
-}  // namespace
-
-SeriesCut series_cut(const RunRecord& record) {
-    const auto scheduled = record.numbers.find(scheduled_row_key);
-    return {.step = record.step,
-            .keep_own_row = scheduled == record.numbers.end() || scheduled->second != 0};
-}
 
 TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, std::filesystem::path folder,
-                   const std::optional<SeriesCut>& cut, Stopwatch job, Log& log)
+                   const RunRecord* resumed, Stopwatch job, Log& log)
     : simulation_(simulation),
       clock_(simulation.clock()),
       settings_(placement.problem.settings),
       folder_(std::move(folder)),
       log_(log),
-      series_(placement, folder_ / run_files::series, cut),
+      series_(placement, folder_ / run_files::series, resumed),
       checkpoints_(Schedule::every(settings_.output.checkpoint_every)),
-      checkpoint_step_(cut ? std::optional(cut->step) : std::nullopt),
+      checkpoint_step_(resumed != nullptr ? std::optional(resumed->step) : std::nullopt),
       watch_(settings_, job,
              placement.ranks.is_root() ? std::optional(folder_ / run_files::stop) : std::nullopt),
       progress_(settings_, placement.problem.diagnostics, clock_, log) {
-    outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, checkpoint_step_));
+    outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, resumed));
 }
 
 Outcome TimeLoop::run() {
@@ -73,14 +62,15 @@ bool TimeLoop::finished() const {
     return has_ended(settings_.time, clock_.step, clock_.time) || series_.stop_condition_met();
 }
 
-void TimeLoop::secure_outputs() {
-    series_.secure();
-    for (const auto& output : outputs_) output->secure();
+Bookmarks TimeLoop::secure_outputs() {
+    Bookmarks bookmarks;
+    series_.secure(bookmarks);
+    for (const auto& output : outputs_) output->secure(bookmarks);
+    return bookmarks;
 }
 
 void TimeLoop::checkpoint() {
-    secure_outputs();
-    simulation_.checkpoint(folder_, {{scheduled_row_key, series_.on_schedule() ? 1 : 0}});
+    simulation_.checkpoint(folder_, secure_outputs());
     checkpoint_step_ = clock_.step;
     watch_.checkpoint_written();
     log_.record(fmt::format("checkpoint at step {}, t = {}", clock_.step, clock_.time));

@@ -13,15 +13,12 @@ namespace larmor {
 
 enum class Outcome { finished, stopped, paused };
 
-// The rows of the series that belong to the run up to a checkpoint.
-SeriesCut series_cut(const RunRecord& record);
-
 // One job of a run: steps, outputs and checkpoints until something ends it. Collective.
 class TimeLoop {
 public:
-    // The simulation has been started, or resumed at `cut`, and the folder claimed.
+    // The folder has been claimed, and the simulation started or, unless that is null, `resumed`.
     TimeLoop(Simulation& simulation, const Placement& placement, std::filesystem::path folder,
-             const std::optional<SeriesCut>& cut, Stopwatch job, Log& log);
+             const RunRecord* resumed, Stopwatch job, Log& log);
 
     // Ends with a checkpoint, unless it throws.
     Outcome run();
@@ -30,7 +27,7 @@ private:
     Request advance();
     void observe();
     bool finished() const;
-    void secure_outputs();
+    Bookmarks secure_outputs();
     void checkpoint();
     Outcome conclude(Request request);
 
