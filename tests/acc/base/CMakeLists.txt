@@ -1,0 +1,1 @@
+larmor_tests(acc_base larmor_acc)

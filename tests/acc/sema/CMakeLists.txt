@@ -1,0 +1,1 @@
+larmor_tests(acc_sema larmor_acc)

@@ -1,0 +1,1 @@
+larmor_tests(acc_syntax larmor_acc)
