@@ -1,0 +1,1 @@
+larmor_tests(toolchain larmor_acc larmor_doubles)

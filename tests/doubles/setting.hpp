@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "acc/toolchain/environment.hpp"
+
+#define LARMOR_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace larmor::doubles {
+
+// The environment variable LARMOR_DOUBLE_<name>.
+inline std::int64_t setting(const std::string& name, std::int64_t fallback) {
+    const std::string text = acc::environment("LARMOR_DOUBLE_" + name).value_or("");
+    return acc::leading_integer(text).value_or(fallback);
+}
+
+}  // namespace larmor::doubles
