@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/job.hpp"
+#include "grid/scaling_model.hpp"
 #include "io/case_document.hpp"
 
 namespace larmor {
@@ -43,10 +44,18 @@ struct VerifyArguments {
     bool json = false;
 };
 
+struct PlanArguments {
+    CaseArguments input;
+    Machine machine;
+    Rates rates;
+    bool json = false;
+};
+
 Status run_command(const RunArguments& arguments, Job& job);
 Status check_command(const CaseArguments& arguments, Job& job);
 Status bench_command(const BenchArguments& arguments, Job& job);
 Status verify_command(const VerifyArguments& arguments, Job& job);
+Status plan_command(const PlanArguments& arguments, Job& job);
 Status doctor_command(Job& job);
 
 }  // namespace larmor

@@ -28,6 +28,7 @@ public:
         add_check();
         add_bench();
         add_verify();
+        add_plan();
         app_.add_subcommand("doctor", "Show what was found on this machine, and what works")
             ->callback([this] { status_ = doctor_command(job_); });
     }
@@ -96,6 +97,23 @@ private:
         auto [app, arguments] =
             add("verify", "Compare a step with an independent solver, in ulps", verify_command);
         add_case(app, arguments.input, "");
+        add_json(app, arguments.json);
+    }
+
+    void add_plan() {
+        auto [app, arguments] =
+            add("plan", "Show how a case would be split, and model its scaling", plan_command);
+        add_case(app, arguments.input, "A case file if any, then ");
+        app.add_option("--nodes", arguments.machine.nodes, "The number of nodes")->required();
+        app.add_option("--devices-per-node", arguments.machine.devices_per_node,
+                       "The ranks on each node")
+            ->required();
+        app.add_option("--compute-ns", arguments.rates.compute_ns,
+                       "A device's time for a step of one cell")
+            ->capture_default_str();
+        app.add_option("--link-ns", arguments.rates.link_ns,
+                       "A node's time to send or receive one halo cell, over a step")
+            ->capture_default_str();
         add_json(app, arguments.json);
     }
 

@@ -44,7 +44,8 @@ TEST(Decomposition, MapsRanksInMortonOrRowOrder) {
 TEST(Decomposition, MortonOrderKeepsMoreSidesOnTheNode) {
     const auto sides_leaving = [](RankOrder order) {
         const Decomposition grid(Int3::all(64), {64, 8}, every_face(), {.order = order});
-        return traffic_of(plan_exchange(grid, 0, {{0, reach_across(1, 1)}})).off_node / (8 * 8);
+        const std::int64_t side_cells = grid.box_of(0).cells() / grid.largest_extent().x;
+        return traffic_of(plan_exchange(grid, 0, {{0, reach_across(1, 1)}})).off_node / side_cells;
     };
     EXPECT_EQ(sides_leaving(RankOrder::morton), 3);
     EXPECT_EQ(sides_leaving(RankOrder::rows), 4);
