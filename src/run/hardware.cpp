@@ -19,7 +19,7 @@ Hardware::Hardware(const ParallelSettings& settings)
 
 std::string Hardware::description() const {
     const std::string& reason = opened_.fallback_reason;
-    return device().description() + (reason.empty() ? "" : " (no GPU: " + reason + ")");
+    return device().description() + (reason.empty() ? "" : "; " + reason);
 }
 
 std::vector<std::string> Hardware::warnings() const {

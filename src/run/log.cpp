@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "comm/session.hpp"
+
 namespace larmor {
 namespace {
 
@@ -44,7 +46,8 @@ void Log::record(const std::string& line) {
 }
 
 int Log::terminal_width() const {
-    if (notes_ == nullptr || isatty(fileno(notes_)) == 0) return 0;
+    // mpirun gives its ranks a terminal even when its own output goes to a file.
+    if (notes_ == nullptr || isatty(fileno(notes_)) == 0 || started_by_launcher()) return 0;
     winsize size{};
     return ioctl(fileno(notes_), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }

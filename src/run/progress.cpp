@@ -80,7 +80,7 @@ std::string Progress::line(const Clock& clock, const std::vector<double>& values
 
     // Far from t = 0, six digits would not tell one step from the next.
     const int digits = std::abs(clock.time) > 1e5 * clock.dt ? 12 : 6;
-    std::string text = fmt::format("step {:<5} t {:<7.{}g}", clock.step, clock.time, digits);
+    std::string text = fmt::format("step {:<5} t {:<8.{}g}", clock.step, clock.time, digits);
     const auto room = static_cast<std::size_t>(width);
     for (std::size_t i = 0; i < std::min(values.size(), diagnostics_shown); ++i) {
         const std::string entry = fmt::format(" {} {:<8.3g}", diagnostics_[i], values[i]);

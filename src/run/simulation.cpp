@@ -180,10 +180,9 @@ bool has_ended(const TimeSettings& settings, std::int64_t step, double time) {
 }
 
 std::string describe(const CompileSummary& summary) {
-    if (summary.cached == summary.kernels)
-        return fmt::format("{}, from the cache", summary.kernels);
-    return fmt::format("{}, of which {} compiled in {}", summary.kernels,
-                       summary.kernels - summary.cached, format_duration(summary.seconds));
+    if (summary.cached == summary.kernels) return fmt::format("{} from the cache", summary.kernels);
+    return fmt::format("{} compiled in {}, {} from the cache", summary.kernels - summary.cached,
+                       format_duration(summary.seconds), summary.cached);
 }
 
 }  // namespace larmor

@@ -64,7 +64,7 @@ private:
 // Whether time.end or time.steps has been reached.
 bool has_ended(const TimeSettings& settings, std::int64_t step, double time);
 
-// "7, from the cache", or how many were compiled in what time.
+// "2 compiled in 1.4 s, 5 from the cache"
 std::string describe(const CompileSummary& summary);
 
 }  // namespace larmor

@@ -44,7 +44,7 @@ def test_bad_arguments(refused, words, cause):
     [
         ("field c;\nddt c = 1 +;\n", ["growth.ac:2:12", "^"]),
         ("field c;\nddt c = vec3(1, 2, 3);\n", ["growth.ac:2", "vector"]),
-        ("field c;\nfn f(v) = f(v);\nddt c = f(c);\n", ["growth.ac:2", "itself"]),
+        ("field c;\nfn f(v) = f(v);\nddt c = f(c);\n", ["growth.ac:2", "recursion"]),
         ("import other;\nfield c;\n", ["import cycle"]),
     ],
 )
@@ -107,7 +107,7 @@ def test_no_gpu(larmor):
     [
         ("", ["model=broken.ac"], 2, "broken.ac:1"),
         ("export LARMOR_CUDA_LIBRARIES=.;", ["parallel.device=cuda"], 1, "libcuda"),
-        ("ulimit -d 400000;", ["grid.cells=[4096,4096,8]"], None, "memory"),
+        ("ulimit -d 200000;", ["grid.cells=[2048,2048,8]"], None, "memory"),
     ],
 )
 def test_one_rank_fails_and_the_job_ends(prefix, words, status, cause):

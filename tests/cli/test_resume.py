@@ -134,7 +134,7 @@ def test_a_refused_or_needless_resume_changes_no_file(larmor):
     before = contents("flow")
     for change, cause in [
         ("grid.cells=8", "can't change grid.cells"),
-        ("grid.size=3", "can't change grid.size"),
+        ("grid.size=7", "can't change grid.size"),
         ("parameters.tracer=true", "lacks the model's field c"),
         ("parameters.mu=1", "unknown parameter"),
     ]:
