@@ -14,13 +14,14 @@ constexpr std::int64_t bytes_of(Precision precision) {
     return precision == Precision::float32 ? 4 : 8;
 }
 
-// The whole grid: what the [grid] table of a case says.
+// The whole grid: what the [grid] table of a case says, and which axes have walls.
 struct Geometry {
     Int3 cells = Int3::all(32);
     std::array<double, 3> size{2 * std::numbers::pi, 2 * std::numbers::pi, 2 * std::numbers::pi};
     std::array<double, 3> origin{};
     int order = 6;
     Precision precision = Precision::float64;
+    std::array<bool, 3> periodic{true, true, true};  // else walls on both sides; true for one cell
 
     double spacing(int axis) const { return size[axis] / static_cast<double>(cells[axis]); }
     double centre(int axis, std::int64_t cell) const {
