@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "acc/base/text.hpp"
 #include "io/case/schema.hpp"
 #include "io/case/tables.hpp"
 
@@ -20,17 +21,21 @@ acc::ModelReference read_model(const CaseValue& root) {
     return {entry.text, entry.folder.value_or(""), entry.place};
 }
 
-// Only for wording another error, so a model that fails has no names.
-ModelNames names_in_model(const CaseValue& root) {
+ModelNames names_of_model(acc::Model& model) {
     ModelNames names;
+    for (const auto& [name, value] : model.parameter_values()) names.parameters.push_back(name);
+    for (const acc::Field& field : model.equations().fields) names.fields.push_back(field.name);
+    return names;
+}
+
+// Only for wording another error, so a model that fails has no names.
+ModelNames default_names(const CaseValue& root) {
     try {
         acc::Model model(read_model(root), {.geometry = Geometry{}});
-        for (const auto& [name, value] : model.parameter_values()) names.parameters.push_back(name);
-        for (const acc::Field& field : model.equations().fields) names.fields.push_back(field.name);
+        return names_of_model(model);
     } catch (const InputError&) {
         return {};
     }
-    return names;
 }
 
 // A model can tell that a parameter is unknown, but not that the key belongs in another table.
@@ -38,7 +43,7 @@ acc::Model make_case_model(const CaseValue& root, const acc::Settings& settings)
     try {
         return {read_model(root), settings};
     } catch (const InputError& error) {
-        const ModelNames names = names_in_model(root);
+        const ModelNames names = default_names(root);
         const std::string_view message = error.what();
         for (const Binding& given : settings.parameters) {
             const bool blamed = message.find("'" + given.name + "'") != std::string_view::npos &&
@@ -50,6 +55,19 @@ acc::Model make_case_model(const CaseValue& root, const acc::Settings& settings)
                              fmt::format("the model has no parameter '{}'{}", given.name, mend));
         }
         throw;
+    }
+}
+
+// The model checks these names later, but knows neither this table's own keys nor the others'.
+void check_initial_names(const InitialSettings& initial, acc::Model& model) {
+    const ModelNames names = names_of_model(model);
+    for (const Binding& given : initial.values) {
+        const auto sets = [&](const std::string& field) { return field == given.name || field == given.name + "x"; };
+        if (std::ranges::any_of(names.fields, sets)) continue;
+        std::string mend = rightful_table(given.name, "initial", names);
+        if (mend.empty()) mend = suggestion(given.name, {"file", "time"});
+        if (mend.empty()) continue;
+        throw InputError(given.place, fmt::format("the model has no field '{}'{}", given.name, mend));
     }
 }
 
@@ -98,7 +116,7 @@ LoadedCase load_case(const CaseDocument& document) {
         return model->number(expression);
     };
 
-    check_keys(document.root(), [&] { return names_in_model(root); });
+    check_keys(document.root(), [&] { return default_names(root); });
     Case settings{.model = read_model(root), .places = places_of_keys(document.root())};
     if (const auto table = root.find("constants")) given.constants = read_bindings(*table);
     if (const auto table = root.find("parameters")) given.parameters = read_bindings(*table);
@@ -108,6 +126,7 @@ LoadedCase load_case(const CaseDocument& document) {
     given.geometry = settings.grid;
     model = make_case_model(root, given);
     read_remaining_tables(root, settings);
+    check_initial_names(settings.initial, *model);
     return {std::move(settings), std::move(*model)};
 }
 
