@@ -62,12 +62,15 @@ acc::Model make_case_model(const CaseValue& root, const acc::Settings& settings)
 void check_initial_names(const InitialSettings& initial, acc::Model& model) {
     const ModelNames names = names_of_model(model);
     for (const Binding& given : initial.values) {
-        const auto sets = [&](const std::string& field) { return field == given.name || field == given.name + "x"; };
+        const auto sets = [&](const std::string& field) {
+            return field == given.name || field == given.name + "x";
+        };
         if (std::ranges::any_of(names.fields, sets)) continue;
         std::string mend = rightful_table(given.name, "initial", names);
         if (mend.empty()) mend = suggestion(given.name, {"file", "time"});
         if (mend.empty()) continue;
-        throw InputError(given.place, fmt::format("the model has no field '{}'{}", given.name, mend));
+        throw InputError(given.place,
+                         fmt::format("the model has no field '{}'{}", given.name, mend));
     }
 }
 

@@ -8,7 +8,9 @@
 namespace larmor {
 namespace {
 
-CaseDocument document_of(std::string_view text) { return CaseDocument::from_text(text, "c.toml", "/cases"); }
+CaseDocument document_of(std::string_view text) {
+    return CaseDocument::from_text(text, "c.toml", "/cases");
+}
 
 std::string rendered_override(const std::string& value) {
     CaseDocument document = document_of("");
@@ -24,7 +26,8 @@ TEST(CaseText, EncodingsAndLineEndsChangeNothing) {
     for (const char c : windows) utf16 += {c, '\0'};
     const TempFolder folder;
     for (const std::string& text : {clean, "\uFEFF" + windows + " # Alfv\u00E9n", utf16}) {
-        EXPECT_EQ(CaseDocument::from_file(folder.write("d\u00E9j\u00E0.toml", text)).render(), clean);
+        EXPECT_EQ(CaseDocument::from_file(folder.write("d\u00E9j\u00E0.toml", text)).render(),
+                  clean);
     }
 }
 
@@ -76,7 +79,9 @@ TEST(CaseText, LimitsAreRefusedByName) {
         for (int i = 0; i < times; ++i) text += part;
         return text;
     };
-    const auto refusal = [](const std::string& text) { return message_of([&] { document_of(text); }); };
+    const auto refusal = [](const std::string& text) {
+        return message_of([&] { document_of(text); });
+    };
     EXPECT_THAT(refusal("a = " + repeated("[", 100'000)), HasSubstr("nested too deeply"));
     EXPECT_THAT(refusal(repeated("a.", 100'000) + "a = 1"), HasSubstr("nested too deeply"));
     EXPECT_THAT(refusal("a = [" + repeated("1,\n", 20'000) + "]"), HasSubstr("too many values"));
@@ -111,9 +116,12 @@ TEST(CaseOverrides, ValuesAreTomlOrElseStrings) {
 
 TEST(CaseOverrides, MistakesPointAtTheCommandLine) {
     const std::vector<std::pair<std::string, std::string>> mistakes{
-        {"grid.cells", "expected KEY=VALUE"}, {"grid.cells=", "value is missing"},
-        {"=3", "expected a key"},             {"grid..cells=3", "expected a key"},
-        {"seed.x=3", "'seed' is not a table"}, {"grid.cells=[64,", "no closing ']'"},
+        {"grid.cells", "expected KEY=VALUE"},
+        {"grid.cells=", "value is missing"},
+        {"=3", "expected a key"},
+        {"grid..cells=3", "expected a key"},
+        {"seed.x=3", "'seed' is not a table"},
+        {"grid.cells=[64,", "no closing ']'"},
         {"model=\"mhd", "close its quotes"},
     };
     for (const auto& mistake : mistakes) {
@@ -123,21 +131,25 @@ TEST(CaseOverrides, MistakesPointAtTheCommandLine) {
 }
 
 TEST(CaseRendering, KeepsOrderAndMakesPathsAbsolute) {
-    CaseDocument document = document_of("model = 'm.ac'\n[diagnostics]\nz = 'a\\\"'\nb = 0.1\na = 2\n");
+    CaseDocument document =
+        document_of("model = 'm.ac'\n[diagnostics]\nz = 'a\\\"'\nb = 0.1\na = 2\n");
     document.set("diagnostics.b=3");
     document.set("diagnostics.c=4");
     document.set("initial.file=s.h5");
     document.set("seed=2");
-    const std::string rest = "\nseed = 2\n\n[diagnostics]\nz = \"a\\\\\\\"\"\nb = 3\na = 2\nc = 4\n\n[initial]\nfile = ";
-    EXPECT_EQ(document.render(), "model = \"/cases/m.ac\"" + rest + '"' + std::filesystem::absolute("s.h5").string() + "\"\n");
+    const std::string rest =
+        "\nseed = 2\n\n[diagnostics]\nz = \"a\\\\\\\"\"\nb = 3\na = 2\nc = 4\n\n[initial]\nfile = ";
+    EXPECT_EQ(document.render(), "model = \"/cases/m.ac\"" + rest + '"' +
+                                     std::filesystem::absolute("s.h5").string() + "\"\n");
     document.set_text("model", "model/m.ac");
     document.set_text("initial.file", "1");
     EXPECT_EQ(document.render(), "model = \"model/m.ac\"" + rest + "\"1\"\n");
 }
 
 TEST(CaseRendering, MangledTextIsRefusedOrSurvivesARoundTrip) {
-    const std::string original = "model = \"mhd\"\n[grid]\nsize = [1.5, '2*pi', 0x1F]\n[a.b]\n"
-                                 "c = { d = true, 'e f' = \"\"\"g\\\n h\\u00e9\"\"\" } # i\nt = 01:02:03\n";
+    const std::string original =
+        "model = \"mhd\"\n[grid]\nsize = [1.5, '2*pi', 0x1F]\n[a.b]\n"
+        "c = { d = true, 'e f' = \"\"\"g\\\n h\\u00e9\"\"\" } # i\nt = 01:02:03\n";
     const std::string alphabet = "[]{}=.,'\"\\#\n -+:_0179edxTu";
     std::mt19937 random(1);  // NOLINT(cert-msc*)
     int accepted = 0;

@@ -110,7 +110,8 @@ TEST_F(Cases, TimeOutputAndParallelAreRead) {
               std::tuple(1, 2, 3, 1800, Precision::float32, true));
     EXPECT_EQ(output.snapshot_fields.at(0).name, "twice");
     const ParallelSettings& parallel = read.parallel;
-    EXPECT_EQ(std::tie(parallel.threads, parallel.ranks, parallel.ranks_per_node, parallel.overlap, parallel.tune),
+    EXPECT_EQ(std::tie(parallel.threads, parallel.ranks, parallel.ranks_per_node, parallel.overlap,
+                       parallel.tune),
               std::tuple(2, Int3{2, 3, 1}, 3, false, false));
     EXPECT_EQ(parallel.device, ParallelSettings::Device::cpu);
     EXPECT_EQ(parallel.mapping, ParallelSettings::Mapping::rows);
@@ -120,8 +121,10 @@ TEST_F(Cases, TimeOutputAndParallelAreRead) {
 }
 
 TEST_F(Cases, OverridesWinAndTheirPathsStartHere) {
-    const Case read = load(full_case, {"grid.cells=16", "constants.n=8", "initial.file=s.h5", "forcing.kind=none",
-                                       "output.snapshot_fields=[c]", "parallel.tune=auto"}).settings;
+    const Case read =
+        load(full_case, {"grid.cells=16", "constants.n=8", "initial.file=s.h5", "forcing.kind=none",
+                         "output.snapshot_fields=[c]", "parallel.tune=auto"})
+            .settings;
     EXPECT_EQ(read.grid.cells, Int3::all(16));
     EXPECT_EQ(read.grid.size[2], 1);
     EXPECT_EQ(read.initial.file, "s.h5");
@@ -134,7 +137,8 @@ TEST_F(Cases, EveryMisspeltKeyIsRefusedWithTheRightOne) {
     for (std::size_t line = 0; line < text.size(); line = text.find('\n', line) + 1) {
         const std::size_t begin = line + (text[line] == '[' ? 1 : 0);
         const std::string key = text.substr(begin, text.find_first_of(" ]", begin) - begin);
-        if (key == "n" || key == "c" || key == "top" || key == "bottom") continue;  // the user's own
+        if (key == "n" || key == "c" || key == "top" || key == "bottom")
+            continue;  // the user's own
         std::string misspelt = text;
         misspelt.insert(begin, 1, key[0]);
         if (key == "kappa") misspelt.replace(misspelt.find("\"kappa\""), 7, "1");
@@ -204,8 +208,10 @@ TEST_F(Cases, BadValuesAreRefusedByKey) {
 }
 
 TEST_F(Cases, TheCaretLandsInsideAnExpression) {
-    EXPECT_THAT(refusal("[time]\nend = \"2 * kapa\""), AllOf(HasSubstr("c.toml:3:12:"), HasSubstr("'kappa'")));
-    EXPECT_THAT(message_of([&] { load(full_case, {"time.end=2*kapa"}); }), HasSubstr("command line:1:12:"));
+    EXPECT_THAT(refusal("[time]\nend = \"2 * kapa\""),
+                AllOf(HasSubstr("c.toml:3:12:"), HasSubstr("'kappa'")));
+    EXPECT_THAT(message_of([&] { load(full_case, {"time.end=2*kapa"}); }),
+                HasSubstr("command line:1:12:"));
 }
 
 TEST_F(Cases, TheLocaleChangesNothing) {

@@ -22,7 +22,8 @@ TEST(Files, AFolderTakesOneRunAtATime) {
     const TempFolder folder;
     {
         const FolderLock first(folder.path());
-        EXPECT_THAT(message_of([&] { FolderLock{folder.path()}; }), HasSubstr("in use by another run"));
+        EXPECT_THAT(message_of([&] { FolderLock{folder.path()}; }),
+                    HasSubstr("in use by another run"));
     }
     EXPECT_NO_THROW(FolderLock{folder.path()});
 }

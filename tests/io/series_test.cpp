@@ -8,7 +8,8 @@ namespace {
 
 class Series : public testing::Test {
 protected:
-    std::string resumed(std::string_view before, const std::vector<std::string>& names, SeriesCut cut) {
+    std::string resumed(std::string_view before, const std::vector<std::string>& names,
+                        SeriesCut cut) {
         folder.write("series.csv", before);
         SeriesWriter series(path, names, cut);
         series.append(9, 0.9, 0.1, std::vector{7.0, 8.0});
@@ -46,7 +47,8 @@ TEST_F(Series, CheckChangesNothingAndRefusesAForeignFile) {
     check_series(path, {5});
     EXPECT_EQ(contents_of(path), "step,t,dt\n9,1,1\n");
     folder.write("series.csv", "step;t;dt\n");
-    EXPECT_THAT(message_of([&] { check_series(path, {5}); }), HasSubstr("doesn't start with step,t,dt"));
+    EXPECT_THAT(message_of([&] { check_series(path, {5}); }),
+                HasSubstr("doesn't start with step,t,dt"));
 }
 
 TEST_F(Series, AFailedWriteIsReportedAndLeavesWholeRows) {

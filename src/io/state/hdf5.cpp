@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <exception>
 #include <system_error>
 
 #include "acc/base/error.hpp"
@@ -103,7 +104,11 @@ Quiet::Quiet() {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+// A damaged file makes HDF5 1.10 leak, and unless it stays quiet it then reports an "infinite loop"
+// at exit.
+Quiet::~Quiet() {
+    if (std::uncaught_exceptions() == 0) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+}
 
 ReadOnlyFile::ReadOnlyFile(const std::filesystem::path& path) : file_(open_without_lock(path)) {}
 

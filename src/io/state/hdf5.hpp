@@ -44,7 +44,8 @@ private:
     hid_t id_;
 };
 
-// Keeps HDF5 from printing its error stack. A host program gets its own setting back.
+// Keeps HDF5 from printing its error stack. A host program gets its own setting back, unless
+// something failed.
 class Quiet {
 public:
     Quiet();

@@ -2,8 +2,8 @@
 
 #include "fixture.hpp"
 #include "io/files.hpp"
-#include "io/state/header.hpp"
 #include "io/state/hdf5.hpp"
+#include "io/state/header.hpp"
 #include "io/state_reader.hpp"
 #include "support/paths.hpp"
 
@@ -11,16 +11,23 @@ namespace larmor {
 namespace {
 
 RunRecord record_at(std::int64_t step) {
-    return {1.5, step, 0.25, 0.125, "model = \"h\u00E9.ac\"\n",
+    return {1.5,
+            step,
+            0.25,
+            0.125,
+            "model = \"h\u00E9.ac\"\n",
             {{"h\u00E9.ac", "import calculus;\n", false}, {"calculus.ac", "", true}},
-            {{"nu", "0.005"}, {"eta", "nu / 2"}}, {{"snapshots", 3}}};
+            {{"nu", "0.005"}, {"eta", "nu / 2"}},
+            {{"snapshots", 3}}};
 }
 
 bool same_records(const RunRecord& a, const RunRecord& b) {
     const auto plain = [](const RunRecord& r) {
         return std::tie(r.time, r.step, r.last_dt, r.next_dt, r.case_text, r.parameters, r.numbers);
     };
-    const auto source = [](const acc::SourceText& s) { return std::tie(s.name, s.text, s.shipped); };
+    const auto source = [](const acc::SourceText& s) {
+        return std::tie(s.name, s.text, s.shipped);
+    };
     return plain(a) == plain(b) && std::ranges::equal(a.sources, b.sources, {}, source, source);
 }
 
@@ -40,8 +47,10 @@ protected:
         const Checkpoint found = open_checkpoint(path, ranks).value_or(Checkpoint{});
         MemoryStore state = store(grid, 1, {"u", "c"});
         read_fields(path, state, ranks);
-        return same_records(found.record, record_at(step)) && state.distance_from(cell_label) == 0 &&
-               std::tie(found.grid.cells, found.grid.size, found.grid.origin, found.grid.order, found.grid.precision) ==
+        return same_records(found.record, record_at(step)) &&
+               state.distance_from(cell_label) == 0 &&
+               std::tie(found.grid.cells, found.grid.size, found.grid.origin, found.grid.order,
+                        found.grid.precision) ==
                    std::tie(grid.cells, grid.size, grid.origin, grid.order, grid.precision);
     }
 
@@ -50,7 +59,8 @@ protected:
 };
 
 TEST_F(Checkpoints, EveryLayoutWritesTheFileOfOneRank) {
-    const std::vector<Geometry> grids{grid, {.cells = {50, 1, 1}}, {.cells = {11, 1, 9}, .precision = Precision::float32}};
+    const std::vector<Geometry> grids{
+        grid, {.cells = {50, 1, 1}}, {.cells = {11, 1, 9}, .precision = Precision::float32}};
     for (const Geometry& tried : grids) {
         grid = tried;
         on_root([&] {
@@ -67,7 +77,7 @@ TEST_F(Checkpoints, EveryLayoutWritesTheFileOfOneRank) {
 }
 
 TEST_F(Checkpoints, AFieldOfManyPiecesHasNoHoles) {
-    grid.cells = {101, 103, 90};
+    grid.cells = {71, 67, 61};
     write(5);
     EXPECT_TRUE(holds_step(latest, 5));
 }
@@ -75,12 +85,14 @@ TEST_F(Checkpoints, AFieldOfManyPiecesHasNoHoles) {
 TEST_F(Checkpoints, AnEmptyRecordIsKeptToo) {
     MemoryStore state = store(grid, 2, {"c"});
     write_checkpoint(folder, state, {}, ranks);
-    EXPECT_TRUE(same_records(open_checkpoint(latest, ranks).value_or(Checkpoint{.record = record_at(1)}).record, {}));
+    EXPECT_TRUE(same_records(
+        open_checkpoint(latest, ranks).value_or(Checkpoint{.record = record_at(1)}).record, {}));
 }
 
 TEST_F(Checkpoints, HugeGridsAreLaidOutWithoutTheirMemory) {
     StateHeader header{.grid = {.cells = Int3::all(4096)}, .checksum = 0};
-    for (int field = 0; field < 300; ++field) header.fields.push_back(std::string(60, 'f') + std::to_string(field));
+    for (int field = 0; field < 300; ++field)
+        header.fields.push_back(std::string(60, 'f') + std::to_string(field));
     const StateLayout layout = lay_out(header);
     EXPECT_LT(layout.head.size(), 1 << 20);
     EXPECT_EQ(layout.offsets.back() - layout.offsets.front(), 299 * (std::int64_t{8} << 36));
@@ -92,9 +104,13 @@ TEST_F(Checkpoints, TheOneBeforeIsKeptAndTakenIfTheLatestIsDamaged) {
     EXPECT_THAT(files_in(folder), ElementsAre("checkpoint.h5", "checkpoint.previous.h5"));
     EXPECT_EQ(resumed_step(), 3);
 
-    on_root([&] { File(latest, File::Mode::existing).write_at(static_cast<std::int64_t>(file_size(latest)) - 8, "x"); });
+    on_root([&] {
+        File(latest, File::Mode::existing)
+            .write_at(static_cast<std::int64_t>(file_size(latest)) - 8, "x");
+    });
     const ResumePoint point = find_checkpoint(folder, ranks);
-    EXPECT_THAT(point.fallback, AllOf(HasSubstr("checkpoint.h5 is damaged"), HasSubstr("checksum"), HasSubstr("step 2")));
+    EXPECT_THAT(point.fallback, AllOf(HasSubstr("checkpoint.h5 is damaged"), HasSubstr("checksum"),
+                                      HasSubstr("step 2")));
     set_aside_damaged(point, ranks);
     EXPECT_THAT(find_checkpoint(folder, ranks).fallback, HasSubstr("checkpoint.h5 is missing"));
     write(4);
@@ -104,7 +120,8 @@ TEST_F(Checkpoints, TheOneBeforeIsKeptAndTakenIfTheLatestIsDamaged) {
         resize_file(latest, 3000);
         resize_file(folder / "checkpoint.previous.h5", 0);
     });
-    EXPECT_THAT(message_of([&] { resumed_step(); }), AllOf(HasSubstr("no checkpoint can be resumed"), HasSubstr("truncated")));
+    EXPECT_THAT(message_of([&] { resumed_step(); }),
+                AllOf(HasSubstr("no checkpoint can be resumed"), HasSubstr("truncated")));
 }
 
 TEST_F(Checkpoints, WhatAKillLeavesBehindDoesNoHarm) {

@@ -22,8 +22,12 @@ inline double cell_label(int field, Int3 cell) {
 
 class MemoryStore : public FieldStore {
 public:
-    MemoryStore(const Geometry& grid, const Box& owned, std::vector<std::string> names, const CellValue& value)
-        : grid_(grid), owned_(owned), names_(std::move(names)), values_(names_.size() * owned.cells()) {
+    MemoryStore(const Geometry& grid, const Box& owned, std::vector<std::string> names,
+                const CellValue& value)
+        : grid_(grid),
+          owned_(owned),
+          names_(std::move(names)),
+          values_(names_.size() * owned.cells()) {
         for_each_cell([&](int field, Int3 cell) { at(field, cell) = value(field, cell); });
     }
 
@@ -34,17 +38,25 @@ public:
     void read(int field, const Box& box, std::span<std::byte> bytes) override {
         if (fail_reads) throw std::runtime_error("the device is lost");
         for_each_row(field, box, bytes, [&](std::span<std::byte> row, std::span<std::byte> packed) {
-            std::memcpy(packed.data(), in_precision(row, Precision::float64, grid_.precision, scratch_).data(), packed.size());
+            std::memcpy(packed.data(),
+                        in_precision(row, Precision::float64, grid_.precision, scratch_).data(),
+                        packed.size());
         });
     }
 
     void write(int field, const Box& box, std::span<const std::byte> bytes) override {
-        for_each_row(field, box, bytes, [&](std::span<std::byte> row, std::span<const std::byte> packed) {
-            std::memcpy(row.data(), in_precision(packed, grid_.precision, Precision::float64, scratch_).data(), row.size());
-        });
+        for_each_row(
+            field, box, bytes, [&](std::span<std::byte> row, std::span<const std::byte> packed) {
+                std::memcpy(
+                    row.data(),
+                    in_precision(packed, grid_.precision, Precision::float64, scratch_).data(),
+                    row.size());
+            });
     }
 
-    double& at(int field, Int3 cell) { return values_[field * owned_.cells() + index_in(owned_, cell)]; }
+    double& at(int field, Int3 cell) {
+        return values_[field * owned_.cells() + index_in(owned_, cell)];
+    }
 
     double distance_from(const CellValue& value) {
         double largest = 0;
@@ -96,8 +108,9 @@ protected:
     ~OnRanks() override { ranks.barrier(); }
 
     // Split along `axis`, and on an even number of ranks also in two along the next.
-    MemoryStore store(const Geometry& grid, int axis, std::vector<std::string> names,
-                      const CellValue& value = [](int, Int3) { return 0; }) const {
+    MemoryStore store(
+        const Geometry& grid, int axis, std::vector<std::string> names,
+        const CellValue& value = [](int, Int3) { return 0; }) const {
         Int3 parts = Int3::all(1);
         Int3 position;
         const int next = (axis + 1) % 3;
@@ -105,7 +118,8 @@ protected:
         parts[axis] = ranks.size() / parts[next];
         position[axis] = ranks.rank() % parts[axis];
         position[next] = ranks.rank() / parts[axis];
-        const Box owned{divide_up(grid.cells * position, parts), divide_up(grid.cells * (position + Int3::all(1)), parts)};
+        const Box owned{divide_up(grid.cells * position, parts),
+                        divide_up(grid.cells * (position + Int3::all(1)), parts)};
         return {grid, owned, std::move(names), value};
     }
 
@@ -118,7 +132,8 @@ protected:
     std::vector<std::string> files_in(const std::filesystem::path& where) const {
         ranks.barrier();
         std::vector<std::string> names;
-        for (const auto& file : std::filesystem::directory_iterator(where)) names.push_back(file.path().filename());
+        for (const auto& file : std::filesystem::directory_iterator(where))
+            names.push_back(file.path().filename());
         std::ranges::sort(names);
         ranks.barrier();
         return names;

@@ -10,6 +10,7 @@ namespace {
 class Snapshots : public OnRanks {
 protected:
     void write_steps(const SnapshotOptions& options, const std::vector<int>& steps) {
+        ranks.barrier();  // the others may still be reading what the root is about to remove
         SnapshotWriter writer(folder, options, ranks);
         for (const int step : steps) writer.write({&state}, 0.5 * step, step);
         writer.finish();
@@ -24,8 +25,10 @@ protected:
 TEST_F(Snapshots, HoldTheValuesAtTheCallWhateverTheBuffer) {
     for (const std::int64_t buffer : {0, 500, 1 << 20}) {
         MemoryStore fields = store(grid, 0, {"u", "c"}, cell_label);
-        MemoryStore derived = store(grid, 0, {"B"}, [](int, Int3 cell) { return cell_label(2, cell); });
-        SnapshotWriter writer(folder, {.precision = Precision::float32, .buffer_bytes = buffer}, ranks);
+        MemoryStore derived =
+            store(grid, 0, {"B"}, [](int, Int3 cell) { return cell_label(2, cell); });
+        SnapshotWriter writer(folder, {.precision = Precision::float32, .buffer_bytes = buffer},
+                              ranks);
         writer.write({&fields, &derived}, 2.5, 7);
         fields.at(0, fields.owned().begin) = -1;
         writer.finish();
@@ -34,8 +37,11 @@ TEST_F(Snapshots, HoldTheValuesAtTheCallWhateverTheBuffer) {
         read_fields(first, read, ranks);
         EXPECT_EQ(read.distance_from(cell_label), 0);
         const StateHeader header = read_header(first);
-        EXPECT_EQ(std::tie(header.grid.precision, header.record.time, header.record.step), std::tuple(Precision::float32, 2.5, 7));
-        EXPECT_THAT(contents_of(index), HasSubstr(R"(Precision="4" Dimensions="7 8 9">snapshots/000000.h5:/fields/B<)"));
+        EXPECT_EQ(std::tie(header.grid.precision, header.record.time, header.record.step),
+                  std::tuple(Precision::float32, 2.5, 7));
+        EXPECT_THAT(
+            contents_of(index),
+            HasSubstr(R"(Precision="4" Dimensions="7 8 9">snapshots/000000.h5:/fields/B<)"));
         ranks.barrier();
     }
 }
@@ -59,7 +65,8 @@ TEST_F(Snapshots, AResumedSeriesEqualsAnUnbrokenOne) {
     });
     write_steps({.resumed_step = 5}, {10});
     EXPECT_TRUE(contents_of(index) + contents_of(folder / "snapshots/000002.h5") == unbroken);
-    EXPECT_THAT(files_in(folder / "snapshots"), ElementsAre("000000.h5", "000001.h5", "000002.h5", "000003.png"));
+    EXPECT_THAT(files_in(folder / "snapshots"),
+                ElementsAre("000000.h5", "000001.h5", "000002.h5", "000003.png"));
 }
 
 TEST_F(Snapshots, NumbersOfMovedOrUnreadableOnesAreNotReused) {

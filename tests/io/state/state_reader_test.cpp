@@ -9,28 +9,33 @@ namespace {
 // A periodic function of the position in the box, sampled on any grid.
 CellValue wave_on(Int3 cells) {
     return [grid = Geometry{cells}](int, Int3 cell) {
-        return std::sin(grid.centre(0, cell.x) + 1) * std::cos(grid.centre(1, cell.y) + 2) + std::sin(grid.centre(2, cell.z) + 3);
+        return std::sin(grid.centre(0, cell.x) + 1) * std::cos(grid.centre(1, cell.y) + 2) +
+               std::sin(grid.centre(2, cell.z) + 3);
     };
 }
 
 class InitialFiles : public OnRanks {
 protected:
     // As h5py would write it: nothing but /fields/c.
-    void write(Int3 cells, const CellValue& value, h5::Shape shape = {}, hid_t type = H5T_IEEE_F64LE, bool compress = false) {
+    void write(Int3 cells, const CellValue& value, h5::Shape shape = {},
+               hid_t type = H5T_IEEE_F64LE, bool compress = false) {
         if (shape.empty()) {
             for (const int axis : {2, 1, 0}) shape.push_back(cells[axis]);
         }
         on_root([&] {
             MemoryStore whole({cells}, {{}, cells}, {"c"}, value);
-            const h5::Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "create");
+            const h5::Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT),
+                                  "create");
             const h5::Handle creation = h5::properties(H5P_DATASET_CREATE);
             if (compress) {
                 H5Pset_chunk(creation, 3, h5::Shape{2, 3, 4}.data());
                 H5Pset_shuffle(creation);
                 H5Pset_deflate(creation, 4);
             }
-            const h5::Handle dataset(H5Dcreate2(h5::make_group(file, "fields"), "c", type, h5::make_space(shape),
-                                                H5P_DEFAULT, creation, H5P_DEFAULT), "create");
+            const h5::Handle dataset(
+                H5Dcreate2(h5::make_group(file, "fields"), "c", type, h5::make_space(shape),
+                           H5P_DEFAULT, creation, H5P_DEFAULT),
+                "create");
             H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &whole.at(0, {}));
         });
     }
@@ -50,28 +55,36 @@ protected:
 
 TEST_F(InitialFiles, AnyNumberTypeAndStorageIsRead) {
     const Int3 cells{9, 8, 7};
-    for (const hid_t type : {H5T_IEEE_F64BE, H5T_IEEE_F32LE, H5T_IEEE_F32BE, H5T_STD_I32BE, H5T_STD_U64LE}) {
+    for (const hid_t type :
+         {H5T_IEEE_F64BE, H5T_IEEE_F32LE, H5T_IEEE_F32BE, H5T_STD_I32BE, H5T_STD_U64LE}) {
         write(cells, cell_label, {}, type, H5Tget_size(type) == 4);
         EXPECT_EQ(error_of_reading({cells}, cell_label), 0);
-        EXPECT_EQ(error_of_reading({.cells = cells, .precision = Precision::float32}, cell_label, 2), 0);
+        EXPECT_EQ(
+            error_of_reading({.cells = cells, .precision = Precision::float32}, cell_label, 2), 0);
     }
 }
 
 TEST_F(InitialFiles, FlatGridsTakeFlatArrays) {
-    const std::vector<std::pair<Int3, h5::Shape>> flat{
-        {{9, 1, 1}, {9}}, {{1, 1, 9}, {9}}, {{9, 1, 1}, {1, 9}}, {{9, 8, 1}, {8, 9}}, {{9, 1, 7}, {7, 9}}};
+    const std::vector<std::pair<Int3, h5::Shape>> flat{{{9, 1, 1}, {9}},
+                                                       {{1, 1, 9}, {9}},
+                                                       {{9, 1, 1}, {1, 9}},
+                                                       {{9, 8, 1}, {8, 9}},
+                                                       {{9, 1, 7}, {7, 9}}};
     for (const auto& [cells, shape] : flat) {
         write(cells, cell_label, shape);
         EXPECT_EQ(error_of_reading({cells}, cell_label), 0);
     }
-    EXPECT_THAT(refusal({{9, 8, 7}}), HasSubstr("has the shape (7, 9), and the grid needs (nz, ny, nx) = (7, 8, 9)"));
+    EXPECT_THAT(refusal({{9, 8, 7}}),
+                HasSubstr("has the shape (7, 9), and the grid needs (nz, ny, nx) = (7, 8, 9)"));
 }
 
 TEST_F(InitialFiles, FieldsMatchByName) {
     write({8, 8, 8}, cell_label);
     MemoryStore state = store({{8, 8, 8}}, 0, {"b", "c"}, [](int, Int3) { return -1; });
     EXPECT_THAT(read_fields(path, state, ranks).missing, ElementsAre("b"));
-    EXPECT_EQ(state.distance_from([](int field, Int3 cell) { return field == 0 ? -1 : cell_label(0, cell); }), 0);
+    EXPECT_EQ(state.distance_from(
+                  [](int field, Int3 cell) { return field == 0 ? -1 : cell_label(0, cell); }),
+              0);
     EXPECT_THAT(match_fields(path, {}, {"b"}, ranks).extra, ElementsAre("c"));
     EXPECT_EQ(match_fields(path, {}, {"c"}, ranks).file_cells, Int3::all(8));
 }
@@ -90,7 +103,8 @@ TEST_F(InitialFiles, BadFilesAreRefusedOnEveryRankWithTheCause) {
     EXPECT_THAT(refusal(grid), HasSubstr("c is nan in the cell (x, y, z) = (8, 2, 3)"));
     EXPECT_THAT(refusal({{18, 16, 14}}), HasSubstr("(8, 2, 3)"));
     write(grid.cells, [](int, Int3) { return 1e300; });
-    EXPECT_THAT(refusal({.cells = grid.cells, .precision = Precision::float32}), HasSubstr("too large for single"));
+    EXPECT_THAT(refusal({.cells = grid.cells, .precision = Precision::float32}),
+                HasSubstr("too large for single"));
 }
 
 TEST_F(InitialFiles, InterpolationHasTheSchemesOrder) {
@@ -117,7 +131,9 @@ TEST_F(InitialFiles, InterpolationGivesTheSameBitsOnAnyLayout) {
             EXPECT_LT(whole.distance_from(wave_on(to)), 1e-8);
         }
         for (int axis = 0; axis < 3; ++axis) {
-            EXPECT_EQ(error_of_reading({to}, [&](int, Int3 cell) { return whole.at(0, cell); }, axis), 0);
+            EXPECT_EQ(error_of_reading(
+                          {to}, [&](int, Int3 cell) { return whole.at(0, cell); }, axis),
+                      0);
         }
     }
 }
