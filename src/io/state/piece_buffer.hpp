@@ -21,11 +21,7 @@ public:
     const std::vector<Piece>& pieces() const { return pieces_; }
 
 private:
-    struct Free {
-        void operator()(std::byte* block) const;
-    };
-
-    std::unique_ptr<std::byte, Free> block_;
+    std::unique_ptr<std::byte[]> block_;  // not a vector, which would touch every page at once
     std::size_t capacity_ = 0, used_ = 0;
     std::vector<Piece> pieces_;
 };
