@@ -1,8 +1,10 @@
 #include "io/case_document.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "acc/base/text.hpp"
+#include "acc/sema/model.hpp"
 #include "io/case/overrides.hpp"
 #include "io/case/parse.hpp"
 #include "io/case/render.hpp"
@@ -17,7 +19,7 @@ void make_absolute(Entry* entry) {
 }
 
 bool names_a_file(const Entry& model) {
-    return model.text.ends_with(".ac") || model.text.find('/') != std::string::npos;
+    return std::ranges::count(acc::shipped_models(), model.text) == 0;
 }
 
 }  // namespace
