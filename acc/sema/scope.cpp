@@ -41,10 +41,10 @@ void refuse_duplicate(const std::string& name, const Symbol& first, Location sec
 void Module::import(const Module& other) {
     const auto add = [&](const Module* module) {
         if (std::find(imports_.begin(), imports_.end(), module) == imports_.end()) {
-            imports_.push_back(module);
+            imports_.insert(imports_.begin(), module);
         }
     };
-    std::for_each(other.imports_.begin(), other.imports_.end(), add);
+    std::for_each(other.imports_.rbegin(), other.imports_.rend(), add);
     add(&other);
 }
 
@@ -92,17 +92,16 @@ const Alternatives* Module::find(NameKind kind, const Name& name) const {
     if (const auto found = own(kind).find(name.text); found != own(kind).end()) {
         return &found->second;
     }
-    // Importers come after what they import, so the nearest is met first from the back.
     std::vector<const Alternatives*> unhidden;
-    for (auto module = imports_.rbegin(); module != imports_.rend(); ++module) {
-        const auto found = (*module)->own(kind).find(name.text);
-        if (found == (*module)->own(kind).end()) continue;
+    for (const Module* module : imports_) {
+        const auto found = module->own(kind).find(name.text);
+        if (found == module->own(kind).end()) continue;
         const auto hides_it = [&](const Alternatives* other) {
-            return other->front().module->hides(**module);
+            return other->front().module->hides(*module);
         };
         if (std::any_of(unhidden.begin(), unhidden.end(), hides_it)) continue;
         std::erase_if(unhidden, [&](const Alternatives* other) {
-            return (*module)->hides(*other->front().module);
+            return module->hides(*other->front().module);
         });
         unhidden.push_back(&found->second);
     }
@@ -118,8 +117,8 @@ const Alternatives* Module::find(NameKind kind, const Name& name) const {
 std::vector<std::string> Module::visible_names(NameKind kind) const {
     std::vector<std::string> names;
     for (const auto& entry : own(kind)) names.push_back(entry.first);
-    for (auto module = imports_.rbegin(); module != imports_.rend(); ++module) {
-        for (const auto& entry : (*module)->own(kind)) names.push_back(entry.first);
+    for (const Module* module : imports_) {
+        for (const auto& entry : module->own(kind)) names.push_back(entry.first);
     }
     return names;
 }

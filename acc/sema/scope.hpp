@@ -53,7 +53,7 @@ private:
     void enter(NameKind kind, const std::string& name, Symbol symbol);
     bool hides(const Module& other) const;
 
-    std::vector<const Module*> imports_;
+    std::vector<const Module*> imports_;  // each before all that it imports
     std::map<std::string, Alternatives> values_, functions_;
 };
 

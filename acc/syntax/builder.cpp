@@ -26,8 +26,8 @@ std::string_view Builder::text(Span span) const {
     return std::string_view(source_.text).substr(span.begin, span.end - span.begin);
 }
 
-Expression* Builder::make(Expression::Kind kind, Span span, std::vector<const Expression*> operands,
-                          Name name) {
+Expression* Builder::make(Expression::Kind kind, Span span,
+                          const std::vector<const Expression*>& operands, Name name) {
     Expression& expression = tree_.expressions.emplace_back(
         Expression{.kind = kind, .at = at(span), .name = std::move(name)});
     for (const Expression* operand : operands) add_operand(expression, operand);

@@ -21,8 +21,8 @@ public:
     Location at(Span span) const { return {&source_, span.begin}; }
     std::string_view text(Span span) const;
 
-    Expression* make(Expression::Kind kind, Span span, std::vector<const Expression*> operands = {},
-                     Name name = {});
+    Expression* make(Expression::Kind kind, Span span,
+                     const std::vector<const Expression*>& operands = {}, Name name = {});
     Expression* join(Expression* left, Infix infix, Span span, const Expression* right);
 
     Declaration& declare(Declaration::Kind kind, Name name, const Expression* value = nullptr);

@@ -41,7 +41,9 @@ bool comes_before_keyword(Parser::symbol_kind_type kind) {
 }
 
 std::string_view advice_on_character(std::string_view character) {
-    const auto among = [&](std::string_view set) { return set.find(character) != set.npos; };
+    const auto among = [&](std::string_view set) {
+        return set.find(character) != std::string_view::npos;
+    };
     if (among("#")) return "; comments start with //";
     if (among("%")) return "; the remainder is mod(a, b), and comments start with //";
     if (among("&|")) return "; conditions are joined by && and ||";

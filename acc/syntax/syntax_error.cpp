@@ -68,20 +68,20 @@ std::string syntax_advice(const Mismatch& mismatch) {
 
 }  // namespace
 
-void Parser::report_syntax_error(const context& at) const {
+void Parser::report_syntax_error(const context& yyctx) const {
     const Lexer::Seen previous = lexer.previous();
-    const std::string_view gap = build.text({previous.span.end, at.location().begin});
+    const std::string_view gap = build.text({previous.span.end, yyctx.location().begin});
     constexpr std::size_t longest_quoted = 64;
     Mismatch mismatch{.expected = std::vector<symbol_kind_type>(YYNTOKENS),
-                      .found = at.token(),
-                      .found_text = std::string(build.text(at.location())),
+                      .found = yyctx.token(),
+                      .found_text = std::string(build.text(yyctx.location())),
                       .previous = previous.kind,
                       .touching = gap.empty()};
-    mismatch.expected.resize(at.expected_tokens(mismatch.expected.data(), YYNTOKENS));
+    mismatch.expected.resize(yyctx.expected_tokens(mismatch.expected.data(), YYNTOKENS));
 
     // What is missing at the end of a line is shown there, not at whatever comes next.
     const bool at_end = mismatch.found == TokenKind::S_YYEOF;
-    const bool line_ended = at_end || gap.find('\n') != gap.npos;
+    const bool line_ended = at_end || gap.find('\n') != std::string_view::npos;
     if (line_ended && previous.span.end > 0 && (at_end || !mismatch.expects(TokenKind::S_FIELD))) {
         throw SourceError({&lexer.source(), previous.span.end},
                           fmt::format("expected {} after '{:.{}}'",
@@ -94,13 +94,11 @@ void Parser::report_syntax_error(const context& at) const {
     const std::string found =
         at_end ? "nothing" : fmt::format("'{:.{}}'", mismatch.found_text, longest_quoted);
     throw SourceError(
-        build.at(at.location()),
+        build.at(yyctx.location()),
         fmt::format("expected {}, found {}{}", wanted(mismatch), found, syntax_advice(mismatch)));
 }
 
 // Bison calls this only for a syntax_error thrown by an action, and ours throw SourceError.
-void Parser::error(const Span& /*span*/, const std::string& message) {
-    throw std::logic_error(message);
-}
+void Parser::error(const Span& /*loc*/, const std::string& msg) { throw std::logic_error(msg); }
 
 }  // namespace larmor::acc

@@ -129,10 +129,10 @@ TEST(Errors, PastTheLimits) {
         {chain_of("field f{0};", 129), "at most 128 fields"},
         {chain_of("fn f{0}() = f{1}();", 200) + "fn f200() = 1;",
          "calls are nested more than 100 deep"},
-        {chain_of("let a{0} = a{1};", 2000) + "let a2000 = 1;", "nested more than 1000 deep"},
-        {chain_of("aux a{0} = a{1};", 2000) + "let a2000 = 1;", "nested more than 1000 deep"},
+        {chain_of("let a{0} = a{1};", 2000) + "let a2000 = 1;", "nested more than 500 deep"},
+        {chain_of("aux a{0} = a{1};", 2000) + "let a2000 = 1;", "nested more than 500 deep"},
         {chain_of("if p{1} {{ param p{0} = true; }}", 2000) + "param p2000 = true;",
-         "nested more than 1000 deep"},
+         "nested more than 500 deep"},
     };
     for (const auto& entry : cases) {
         EXPECT_THAT(input_error_of([&] { model_from(entry.first); }),

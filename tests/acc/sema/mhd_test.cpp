@@ -174,7 +174,7 @@ TEST(Mhd, TheManualNamesEveryParameterAndDiagnostic) {
     for (const auto& parameter : model.parameter_values()) names.push_back(parameter.first);
     for (const NamedNode& column : model.equations().diagnostics) names.push_back(column.name);
     for (const std::string& name : names)
-        EXPECT_NE(manual.find('`' + name + '`'), manual.npos) << name;
+        EXPECT_NE(manual.find('`' + name + '`'), std::string::npos) << name;
 }
 
 }  // namespace
