@@ -52,6 +52,45 @@ LARMOR_LARGE_FN auto random_vector(const Launch& launch, u32 stream, int x, int 
     return values;
 }
 
+template <int... Lanes>
+struct LaneList {};
+
+template <int First, int Count, int... Rest>
+struct LaneRun : LaneRun<First, Count - 1, First + Count - 1, Rest...> {};
+template <int First, int... Lanes>
+struct LaneRun<First, 0, Lanes...> : LaneList<Lanes...> {};
+
+// Lanes of two vectors that lie end to end.
+template <class V, int... Lanes>
+LARMOR_FN V pick_lanes(V low, V high, LaneList<Lanes...> /*lanes*/) {
+#if __has_builtin(__builtin_shufflevector)
+    return __builtin_shufflevector(low, high, Lanes...);
+#else
+    return __builtin_shuffle(low, high, Mask<Element<V>>{Lanes...});
+#endif
+}
+
+// Three consecutive vectors of a row, which give the middle one's neighbours without a load.
+template <class V>
+struct Window {
+    V here, ahead, behind{};
+
+    LARMOR_FN void advance(V next) {
+        behind = here;
+        here = ahead;
+        ahead = next;
+    }
+
+    template <int Cells>
+    LARMOR_FN V slid() const {
+        if constexpr (Cells < 0) {
+            return pick_lanes(behind, here, LaneRun<lane_count<V> + Cells, lane_count<V>>{});
+        } else {
+            return pick_lanes(here, ahead, LaneRun<Cells, lane_count<V>>{});
+        }
+    }
+};
+
 // `value` in the first `count` lanes, and `rest` in the others.
 template <class V>
 LARMOR_FN V first_lanes(V value, int count, V rest) {

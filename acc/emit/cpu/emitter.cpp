@@ -1,5 +1,7 @@
 #include "acc/emit/cpu/emitter.hpp"
 
+#include <algorithm>
+
 #include "acc/emit/cpu/kernel.hpp"
 #include "acc/emit/prelude.hpp"
 #include "acc/emit/spelling.hpp"
@@ -11,8 +13,23 @@ class CpuEmitter final : public Emitter {
 public:
     using Emitter::Emitter;
 
+    // Tiles are a run-time argument, so all of these are one function.
     std::vector<Schedule> schedules(const Kernel& /*kernel*/) const override {
-        return {{{512, 32, 32}}};
+        std::vector<Schedule> offered;
+        for (const Int3 tile : {Int3{512, 64, 64},
+                                {512, 32, 64},
+                                {512, 128, 64},
+                                {512, 16, 64},
+                                {256, 64, 64},
+                                {128, 64, 64},
+                                {512, 32, 16},
+                                {512, 8, 64}}) {
+            const auto is_alike = [&](const Schedule& other) {
+                return fitted(other.tile, layout().extent) == fitted(tile, layout().extent);
+            };
+            if (std::ranges::none_of(offered, is_alike)) offered.push_back({tile});
+        }
+        return offered;
     }
 
     std::string prelude() const override {
@@ -21,25 +38,14 @@ public:
     }
 
     std::string kernel_text(const Kernel& kernel, const Schedule& /*schedule*/) const override {
-        return cpu_kernel_text(kernel, layout(), x_alignment());
+        return cpu_kernel_text(kernel, layout(), target().vector_bytes);
     }
 
+    // Blocks count along z first, so that a thread's next tile goes on from the planes in its
+    // cache.
     Tiling tiling(const Kernel& /*kernel*/, const Schedule& schedule, Int3 extent) const override {
-        // Threads finish together only if each has several tiles.
-        const std::int64_t wanted = target().threads > 1 ? 4 * target().threads : 1;
-        Int3 tile = min_each(schedule.tile, extent);
-        const auto count = [&] {
-            return divide_up(extent.y, tile.y) * divide_up(extent.z, tile.z);
-        };
-        while (count() < wanted && extent.x * tile.y * tile.z > least_shared_cells &&
-               tile.y * tile.z > 1) {
-            std::int64_t& longer = tile.y > tile.z ? tile.y : tile.z;
-            longer = divide_up(longer, 2);
-        }
-        const Int3 blocks = divide_up(extent, tile);
-        tile = divide_up(extent, blocks);
-        tile.x = round_up(tile.x, x_alignment());
-        return {tile, {.blocks = {1, divide_up(extent.y, tile.y), divide_up(extent.z, tile.z)}}};
+        const Int3 tile = fitted(schedule.tile, extent);
+        return {tile, {.blocks = {divide_up(extent.z, tile.z), divide_up(extent.y, tile.y), 1}}};
     }
 
     std::int64_t x_alignment() const override {
@@ -62,6 +68,25 @@ extern "C" void copy_boxes(const BoxCopies* copies, int share, int box, int) {{
     }
 
 private:
+    Int3 fitted(Int3 wanted, Int3 extent) const {
+        Int3 tile = min_each(wanted, extent);
+        if (target().threads == 1 && tile.x == extent.x) {
+            // A lone thread loses nothing by short tiles, and MPI gets a turn after each.
+            tile.z = std::min(tile.z, divide_up(8 * least_shared_cells, tile.x * tile.y));
+        }
+        // Threads finish together only if each has several tiles.
+        const auto count = [&] {
+            return divide_up(extent.y, tile.y) * divide_up(extent.z, tile.z);
+        };
+        while (target().threads > 1 && count() < 2 * target().threads && tile.y * tile.z > 1 &&
+               extent.x * tile.y * tile.z > least_shared_cells) {
+            std::int64_t& longer = tile.y > tile.z ? tile.y : tile.z;
+            longer = divide_up(longer, 2);
+        }
+        tile = divide_up(extent, divide_up(extent, tile));
+        return {round_up(tile.x, x_alignment()), tile.y, tile.z};
+    }
+
     static constexpr std::int64_t least_shared_cells = 2048;  // less isn't worth waking a thread
 };
 

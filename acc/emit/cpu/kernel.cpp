@@ -44,7 +44,7 @@ void write_tile_flushes(Code& code, const Kernel& kernel) {
 }
 
 void write_tile(Code& code, const Kernel& kernel, const Loops& loops) {
-    code.open("extern \"C\" void {}(const Arguments* arguments, int, int block_y, int block_z)",
+    code.open("extern \"C\" void {}(const Arguments* arguments, int block_z, int block_y, int)",
               kernel.name);
     code.line("const Arguments& a = *arguments;");
     code.line("const Tile tile = tile_of(a.launch, block_y, block_z);");
@@ -72,14 +72,14 @@ void write_tile(Code& code, const Kernel& kernel, const Loops& loops) {
 
 }  // namespace
 
-std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, std::int64_t lanes) {
-    const Loops loops = write_loops(kernel, layout);
-    const std::int64_t vector_bytes = (loops.parked_slots + 1) * lanes * bytes_of(layout.precision);
+std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, int vector_bytes) {
+    const Loops loops = write_loops(kernel, plan_loops(kernel, layout, vector_bytes), layout);
+    const std::int64_t row_vectors =
+        divide_up(layout.extent.x * bytes_of(layout.precision), vector_bytes);
+    const std::int64_t fitting = most_work_bytes / vector_bytes / (loops.parked_slots + 1);
     Code code;
     write_declarations(code, kernel, layout);
-    write_work(code, kernel, loops,
-               std::clamp(most_work_bytes / vector_bytes, std::int64_t{1},
-                          divide_up(layout.extent.x, lanes)));
+    write_work(code, kernel, loops, std::clamp<std::int64_t>(fitting, 1, row_vectors));
     code.append(loops.text);
     write_tile(code, kernel, loops);
     code.blank();

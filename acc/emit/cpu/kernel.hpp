@@ -8,6 +8,6 @@
 namespace larmor::acc {
 
 // A function that updates one tile row by row, with a loop along the row for each phase.
-std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, std::int64_t lanes);
+std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, int vector_bytes);
 
 }  // namespace larmor::acc

@@ -4,57 +4,19 @@
 #include <set>
 
 #include "acc/emit/spelling.hpp"
-#include "acc/ir/order.hpp"
 #include "acc/ir/phases.hpp"
 #include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
 namespace {
 
-// How often a value is worked out.
-enum class Rate { tile, row, cell };
-
-struct Loop {
-    std::string name;
-    Rate rate;
-    std::vector<NodeId> nodes;  // in order, each after its operands
-};
-
-bool is_spelled_out(const Node& node) {
-    return node.op == Op::constant || node.op == Op::argument || node.op == Op::neg;
-}
-
-Rate rate_of(const Node& node) {
-    if (!node.depends_on(on_cell & ~on_x)) return Rate::tile;
-    return node.depends_on(on_x | on_fields | on_random) ? Rate::cell : Rate::row;
-}
-
-std::vector<Loop> plan_loops(const Kernel& kernel) {
-    const Graph& graph = kernel.graph;
-    std::vector<Loop> loops{{"functions_of_x", Rate::tile}, {"functions_of_y_and_z", Rate::row}};
-    std::vector<NodeId> of_position;
-    for (const NodeId id : reachable(graph, kernel.roots())) {
-        if (is_spelled_out(graph[id]) || graph[id].depends_on(on_fields | on_random)) continue;
-        const Rate rate = rate_of(graph[id]);
-        (rate == Rate::cell ? of_position : loops[static_cast<int>(rate)].nodes).push_back(id);
-    }
-    loops.push_back({"functions_of_position", Rate::cell, of_position});
-    std::erase_if(loops, [](const Loop& loop) { return loop.nodes.empty(); });
-
-    for (const Phase& phase : split_into_phases(graph, kernel.roots())) {
-        loops.push_back({phase.field ? "stencil_of_" + kernel.field_names[*phase.field] : "cells",
-                         Rate::cell, order_for_registers(graph, phase.nodes)});
-    }
-    return loops;
-}
-
 class LoopWriter {
 public:
-    LoopWriter(const Kernel& kernel, const Layout& layout)
-        : kernel_(kernel), graph_(kernel.graph), layout_(layout), loops_(plan_loops(kernel)) {
+    LoopWriter(const Kernel& kernel, const LoopPlan& plan, const Layout& layout)
+        : kernel_(kernel), graph_(plan.graph), layout_(layout), loops_(plan.loops) {
         for (current_ = 0; current_ < loops_.size(); ++current_) {
             for (const NodeId node : loops_[current_].nodes) {
-                if (graph_[node].op != Op::load) home_[node] = current_;
+                home_[node] = current_;
                 for (const NodeId operand : graph_[node].operands()) note_use(operand);
             }
         }
@@ -86,6 +48,10 @@ private:
         body_ = Code(2);
         in_scope_.clear();
         streams_.clear();
+        std::set<NodeId> bases;
+        for (const auto& [node, slide] : loop.slides) bases.insert(slide.base);
+        Code windows(1);
+        for (const NodeId base : bases) write_window(windows, base);
         for (const NodeId node : loop.nodes) define(node);
         if (current_ + 1 == loops_.size()) {
             write_results([&](NodeId value) { return !is_made_by_a_cell_loop(value); });
@@ -98,6 +64,7 @@ private:
         for (const auto& [array, leading] : streams_) {
             code_.line("Real* {0} = a.{0} + cell;", array_name(kernel_, array));
         }
+        code_.append(windows.text());
         code_.line("auto* slots = work.parked;");
         if (loop.rate == Rate::row) code_.line("count = 1;");
         code_.open("for (int i = 0; i < count; i += width, ++slots)");
@@ -110,6 +77,28 @@ private:
         code_.close();
         code_.close();
         code_.blank();
+    }
+
+    // A base is computed a vector ahead, and held with the two vectors before.
+    void write_window(Code& code, NodeId base) {
+        code.open("const auto {}_at = [&](int ahead)", value_name(base));
+        const std::function<std::string(NodeId)> spell_ahead = [&](NodeId id) {
+            const Node& node = graph_[id];
+            if (node.op == Op::neg) return operation_text(node, spell_ahead);
+            return node.op == Op::constant ? definition(node) : value_name(id);
+        };
+        for (const NodeId id : reachable(graph_, {&base, 1})) {
+            const Node& node = graph_[id];
+            if (is_spelled_out(node)) continue;
+            code.line("const V {} = {};", value_name(id),
+                      node.op == Op::load ? fmt::format("load({} + ahead)",
+                                                        touch({node.id, node.copy}, node.offset))
+                                          : operation_text(node, spell_ahead));
+        }
+        code.line("return {};", spell_ahead(base));
+        code.close(";");
+        code.line("Window<V> {0}_window{{{0}_at(-width), {0}_at(0)}};", value_name(base));
+        body_.line("{0}_window.advance({0}_at(width));", value_name(base));
     }
 
     // Of all that a loop touches in an array, only the row furthest on comes from memory.
@@ -142,9 +131,7 @@ private:
     }
 
     void define(NodeId node) {
-        if (in_scope_.contains(node)) return;
-        declare(node, definition(graph_[node]));
-        if (graph_[node].op == Op::load) return;
+        declare(node, value_here(node));
         if (last_use_.contains(node) && last_use_.at(node) > current_) park(node);
         if (loops_[current_].rate == Rate::cell) {
             write_results([&](NodeId value) { return value == node; });
@@ -196,9 +183,15 @@ private:
     std::string spell(NodeId id) {
         const Node& node = graph_[id];
         if (is_spelled_out(node)) return definition(node);
-        if (!in_scope_.contains(id))
-            node.op == Op::load ? declare(id, definition(node)) : fetch(id);
+        if (!in_scope_.contains(id)) node.op == Op::load ? declare(id, value_here(id)) : fetch(id);
         return value_name(id);
+    }
+
+    std::string value_here(NodeId node) {
+        const auto& slides = loops_[current_].slides;
+        if (!slides.contains(node)) return definition(graph_[node]);
+        return fmt::format("{}_window.slid<{}>()", value_name(slides.at(node).base),
+                           slides.at(node).cells);
     }
 
     std::string definition(const Node& node) {
@@ -225,7 +218,7 @@ private:
     const Graph& graph_;
     const Layout& layout_;
     const Footprint footprint_ = kernel_.footprint();
-    const std::vector<Loop> loops_;
+    const std::vector<Loop>& loops_;
     std::map<NodeId, std::size_t> home_, last_use_;  // the loops that make and last use a value
 
     std::map<NodeId, int> slots_;
@@ -242,8 +235,8 @@ private:
 
 }  // namespace
 
-Loops write_loops(const Kernel& kernel, const Layout& layout) {
-    return LoopWriter(kernel, layout).write();
+Loops write_loops(const Kernel& kernel, const LoopPlan& plan, const Layout& layout) {
+    return LoopWriter(kernel, plan, layout).write();
 }
 
 }  // namespace larmor::acc

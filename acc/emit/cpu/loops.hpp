@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "acc/emit/layout.hpp"
-#include "acc/ir/kernel.hpp"
+#include "acc/emit/cpu/plan.hpp"
 
 namespace larmor::acc {
 
@@ -18,6 +17,6 @@ struct Loops {
     int row_slots = 0;     // and for the row as a whole
 };
 
-Loops write_loops(const Kernel& kernel, const Layout& layout);
+Loops write_loops(const Kernel& kernel, const LoopPlan& plan, const Layout& layout);
 
 }  // namespace larmor::acc

@@ -1,0 +1,75 @@
+#include "acc/emit/cpu/plan.hpp"
+
+#include <set>
+
+#include "acc/ir/order.hpp"
+#include "acc/ir/phases.hpp"
+#include "acc/ir/rewrite.hpp"
+
+namespace larmor::acc {
+namespace {
+
+// Sliding pays where every unaligned vector spans two cache lines, there are 32 registers, and a
+// row is long enough to repay starting two vectors early.
+constexpr int sliding_vector_bytes = 64;
+constexpr std::int64_t least_sliding_vectors = 4;
+constexpr std::size_t most_sliding_bases = 8;
+
+Rate rate_of(const Node& node) {
+    if (!node.depends_on(on_cell & ~on_x)) return Rate::tile;
+    return node.depends_on(on_x) ? Rate::cell : Rate::row;
+}
+
+std::vector<Loop> loops_of_position(const Kernel& kernel) {
+    std::vector<Loop> loops{{"functions_of_x", Rate::tile},
+                            {"functions_of_y_and_z", Rate::row},
+                            {"functions_of_position", Rate::cell}};
+    for (const NodeId id : reachable(kernel.graph, kernel.roots())) {
+        const Node& node = kernel.graph[id];
+        if (is_spelled_out(node) || node.depends_on(on_fields | on_random)) continue;
+        loops[static_cast<std::size_t>(rate_of(node))].nodes.push_back(id);
+    }
+    std::erase_if(loops, [](const Loop& loop) { return loop.nodes.empty(); });
+    return loops;
+}
+
+// Drops the loads, which are made where first used, and whatever only slid values needed.
+void keep_needed(LoopPlan& plan, const std::vector<NodeId>& roots) {
+    std::set<NodeId> needed;
+    for (const NodeId root : roots) needed.insert(without_sign(plan.graph, root));
+    for (auto loop = plan.loops.rbegin(); loop != plan.loops.rend(); ++loop) {
+        for (auto node = loop->nodes.rbegin(); node != loop->nodes.rend(); ++node) {
+            if (!needed.contains(*node) || loop->slides.contains(*node)) continue;
+            for (const NodeId operand : plan.graph[*node].operands()) {
+                needed.insert(without_sign(plan.graph, operand));
+            }
+        }
+        std::erase_if(loop->nodes, [&](NodeId node) {
+            return !needed.contains(node) || plan.graph[node].op == Op::load;
+        });
+    }
+}
+
+}  // namespace
+
+bool is_spelled_out(const Node& node) {
+    return node.op == Op::constant || node.op == Op::argument || node.op == Op::neg;
+}
+
+LoopPlan plan_loops(const Kernel& kernel, const Layout& layout, int vector_bytes) {
+    const std::int64_t lanes = vector_bytes / bytes_of(layout.precision);
+    const bool slides =
+        vector_bytes == sliding_vector_bytes && layout.extent.x > least_sliding_vectors * lanes;
+    LoopPlan plan{kernel.graph, loops_of_position(kernel)};
+    for (const Phase& phase : split_into_phases(kernel.graph, kernel.roots())) {
+        Loop loop{phase.field ? "stencil_of_" + kernel.field_names[*phase.field] : "cells",
+                  Rate::cell, order_for_registers(kernel.graph, phase.nodes)};
+        if (slides)
+            loop.slides = find_slides(plan.graph, loop.nodes, lanes - 1, most_sliding_bases);
+        plan.loops.push_back(std::move(loop));
+    }
+    keep_needed(plan, kernel.roots());
+    return plan;
+}
+
+}  // namespace larmor::acc
