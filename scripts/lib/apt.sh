@@ -12,6 +12,7 @@ apt_packages() {
                 ;;
             test) printf '%s\n' libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;
+            fuzz) printf '%s\n' clang libclang-rt-dev libomp-dev ;;
             bundle) printf '%s\n' hdf5-tools patchelf xz-utils ;;
         esac
     done

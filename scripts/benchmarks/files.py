@@ -1,0 +1,39 @@
+"""What snapshots and checkpoints cost a run at 128^3."""
+
+from collections.abc import Iterator
+
+from .harness import ONE_CORE, Bench, run
+
+CELLS = 128**3
+STATE_BYTES = 8 * 8 * CELLS
+DT = 1e-7
+
+
+def snapshot(bench: Bench) -> Iterator[str]:
+    """Whole runs are compared, so the figure includes all that draining takes from stepping."""
+    steps, apart = 24, 3
+
+    def seconds(*settings: str) -> float:
+        fixed = [f"time.steps={steps}", f"time.dt={DT}", "--overwrite"]
+        return bench.run_case(*fixed, *settings).seconds
+
+    every = f"output.snapshot_every={(apart + 0.1) * DT}"
+    step_ns, without, with_snapshots = bench.medians(
+        bench.one_core(), seconds, lambda: seconds(every)
+    )
+    written = len(list((bench.workplace / "run/snapshots").glob("*.h5")))
+    held, step = (with_snapshots - without) / written, 1e-9 * step_ns * CELLS
+    yield f"one costs {held / step:.2f} steps ({1e3 * held:.0f} and {1e3 * step:.0f} ms)"
+
+
+def checkpoint_memory(bench: Bench) -> Iterator[str]:
+    bench.run_case("time.steps=1", "--overwrite")  # so that no compiler counts in the peaks
+    writing = bench.run_case("time.steps=1", "--overwrite").peak_bytes
+    reading = bench.run_case("time.steps=2", "--resume").peak_bytes
+    stepping = [str(bench.larmor), "bench", *ONE_CORE, "--steps=1", "parallel.tune=false"]
+    run(stepping)
+    bare = run(stepping).peak_bytes
+    yield (
+        f"writing adds {(writing - bare) / STATE_BYTES:.1%} of the state's size to the peak "
+        f"memory, and reading and writing {(reading - bare) / STATE_BYTES:.1%}"
+    )

@@ -1,0 +1,83 @@
+"""What communication costs two ranks of 128^3 cells each, on one machine."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from .harness import ONE_CORE, Bench, on_core, run
+
+SIDE = 128
+THIN = 3  # planes a rank: the same messages, and next to no computation
+
+# Each rank sends two faces of eight fields, three cells deep, in each of three substeps.
+BYTES_A_STEP = 2 * 2 * 8 * 3 * SIDE * SIDE * 8 * 3
+
+
+def two_rank_seconds(
+    bench: Bench, transport: str, planes: int, *settings: str, inside: Sequence[str] = ()
+) -> float:
+    launcher = [bench.mpiexec, "--allow-run-as-root", "-n", "2", "--bind-to", "core"]
+    for name, value in {
+        "pml": "ob1",
+        "btl": f"self,{transport}",
+        "btl_tcp_if_include": "lo",
+        "oob_tcp_if_include": "lo",
+    }.items():
+        launcher += ["--mca", name, value]
+    grid = [f"grid.cells=[{SIDE},{SIDE},{2 * planes}]", "parallel.ranks=[1,1,2]"]
+    ns = bench.step_ns(*grid, *ONE_CORE, *settings, prefix=[*inside, *launcher])
+    return ns * 1e-9 * SIDE * SIDE * 2 * planes
+
+
+def against_independent_runs(bench: Bench) -> Iterator[str]:
+    def side_by_side() -> float:
+        with ThreadPoolExecutor() as pool:
+            both = pool.map(lambda core: bench.step_ns(*ONE_CORE, prefix=on_core(core)), (0, 1))
+            return max(both) * 1e-9 * SIDE**3
+
+    apart, joined = bench.medians(side_by_side, lambda: two_rank_seconds(bench, "vader", SIDE))
+    yield (
+        f"two ranks keep {apart / joined:.0%} of the speed of two independent runs "
+        f"({1e3 * joined:.0f} and {1e3 * apart:.0f} ms a step)"
+    )
+
+
+@contextlib.contextmanager
+def throttled_loopback(bytes_a_second: float) -> Iterator[list[str]]:
+    """Gives the prefix that runs a command in a network namespace with nothing else in it."""
+    name = f"larmor-benchmark-{os.getpid()}"
+    inside = ["ip", "netns", "exec", name]
+    run(["ip", "netns", "add", name])
+    try:
+        run([*inside, "ip", "link", "set", "lo", "up"])
+        bucket = ["rate", f"{8 * bytes_a_second:.0f}bit", "burst", "256kb", "limit", "16mb"]
+        run([*inside, "tc", "qdisc", "add", "dev", "lo", "root", "tbf", *bucket])
+        yield inside
+    finally:
+        run(["ip", "netns", "delete", name])
+
+
+def overlap(bench: Bench) -> Iterator[str]:
+    if os.geteuid() != 0 or shutil.which("tc") is None:
+        yield "skipped: throttling a loopback needs root, and ip and tc from iproute2"
+        return
+
+    def computation() -> float:
+        return two_rank_seconds(bench, "vader", SIDE)
+
+    with throttled_loopback(BYTES_A_STEP / computation()) as inside:
+        computing, thin, thin_throttled, overlapped, serial = bench.medians(
+            computation,
+            lambda: two_rank_seconds(bench, "vader", THIN),
+            lambda: two_rank_seconds(bench, "tcp", THIN, inside=inside),
+            lambda: two_rank_seconds(bench, "tcp", SIDE, inside=inside),
+            lambda: two_rank_seconds(bench, "tcp", SIDE, "parallel.overlap=false", inside=inside),
+        )
+    sending = thin_throttled - thin
+    yield (
+        f"a step takes {overlapped / max(computing, sending):.2f} of the longer of computation "
+        f"({1e3 * computing:.0f} ms) and communication ({1e3 * sending:.0f} ms): "
+        f"{1e3 * overlapped:.0f} ms, and {1e3 * serial:.0f} ms without overlap"
+    )

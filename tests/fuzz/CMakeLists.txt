@@ -1,0 +1,10 @@
+# scripts/fuzz sets LARMOR_FUZZ. Other builds only compile the fuzzers, so that they stay current.
+foreach(name model case)
+    if(LARMOR_FUZZ)
+        add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+        target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
+    endif()
+    target_link_libraries(${name}_fuzzer PRIVATE larmor_io larmor_test_support)
+endforeach()
