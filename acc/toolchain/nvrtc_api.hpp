@@ -30,6 +30,7 @@ struct Api {
 #define LARMOR_DECLARE(function, parameters) Result(*function) parameters = nullptr;
     LARMOR_NVRTC_FUNCTIONS(LARMOR_DECLARE)
 #undef LARMOR_DECLARE
+    // NOLINTNEXTLINE(readability-identifier-naming)
     const char* (*nvrtcGetErrorString)(Result) = nullptr;
 };
 

@@ -29,13 +29,15 @@ constexpr int launch_bound(int threads = 1024, int = 0, int = 0) { return thread
 inline unsigned lane() {
     const Runtime& r = **runtime;
     return (r.thread_index.x +
-            r.block_dim.x * (r.thread_index.y + r.block_dim.y * r.thread_index.z)) % 32;
+            r.block_dim.x * (r.thread_index.y + r.block_dim.y * r.thread_index.z)) %
+           32;
 }
 
 template <class T>
 T exchange(unsigned mask, T value, unsigned source_lane, int site) {
     static_assert(sizeof(T) <= 8);
-    if (mask != 0xffffffff) (*runtime)->fail("the doubles only know warp operations on a full mask");
+    if (mask != 0xffffffff)
+        (*runtime)->fail("the doubles only know warp operations on a full mask");
     unsigned long long bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
     bits = (*runtime)->exchange(bits, source_lane, site);
@@ -56,14 +58,14 @@ T replace(T* address, T value) {
     using larmor_twin_arguments_##name = decltype(::larmor_twin::arguments_of(name));         \
     static_assert(sizeof(larmor_twin_arguments_##name) <= 4096,                               \
                   "a kernel's parameters may take at most 4096 bytes");                       \
-    extern "C" __attribute__((visibility("default"))) constexpr ::larmor_twin::Kernel         \
-        larmor_twin_kernel_##name = {                                                         \
-            [](const void* a) { name(*static_cast<const larmor_twin_arguments_##name*>(a)); }, \
-            sizeof(larmor_twin_arguments_##name),                                             \
-            ::larmor_twin::launch_bound(__VA_ARGS__),                                         \
-            ::larmor_twin::runtime,                                                           \
-            __bss_start,                                                                      \
-            _end};
+    extern "C" __attribute__((                                                                \
+        visibility("default"))) constexpr ::larmor_twin::Kernel larmor_twin_kernel_##name = { \
+        [](const void* a) { name(*static_cast<const larmor_twin_arguments_##name*>(a)); },    \
+        sizeof(larmor_twin_arguments_##name),                                                 \
+        ::larmor_twin::launch_bound(__VA_ARGS__),                                             \
+        ::larmor_twin::runtime,                                                               \
+        __bss_start,                                                                          \
+        _end};
 
 #define threadIdx ((*::larmor_twin::runtime)->thread_index)
 #define blockIdx ((*::larmor_twin::runtime)->block_index)
@@ -71,7 +73,9 @@ T replace(T* address, T value) {
 #define gridDim ((*::larmor_twin::runtime)->grid_dim)
 constexpr int warpSize = 32;
 
-inline void __syncthreads(int site = __builtin_LINE()) { (*larmor_twin::runtime)->sync_block(site); }
+inline void __syncthreads(int site = __builtin_LINE()) {
+    (*larmor_twin::runtime)->sync_block(site);
+}
 
 // Unlike a shuffle, it may pair with a call on another line.
 inline void __syncwarp(unsigned mask = 0xffffffff) { larmor_twin::exchange(mask, 0, 0, 0); }
