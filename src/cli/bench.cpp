@@ -61,6 +61,7 @@ Status bench_command(const BenchArguments& arguments, Job& job) {
         .number("ranks", ranks.size())
         .triple("parts", placement.decomposition.parts())
         .text("device", setup.hardware.device().description())
+        .text("schedules", times.schedules)
         .print();
     return Status::finished;
 }

@@ -28,7 +28,7 @@ public:
 
 struct RunArguments {
     CaseArguments input;
-    std::string folder;
+    std::string folder;  // empty unless given
     bool resume = false;
     bool overwrite = false;
 };

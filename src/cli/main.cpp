@@ -70,7 +70,9 @@ private:
         add_case(app, arguments.input, "The case file, then ")->required();
         app.add_option("-o,--output", arguments.folder,
                        "The run's folder; by default the case's name, here")
-            ->type_name("DIR");
+            ->type_name("DIR")
+            ->check(
+                [](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
         CLI::Option* resume = app.add_flag("--resume", arguments.resume,
                                            "Continue from the folder's checkpoint, if it has one");
         app.add_flag("--overwrite", arguments.overwrite, "Replace the run in the folder")

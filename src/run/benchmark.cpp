@@ -45,9 +45,8 @@ double StepTimes::mean() const {
 }
 
 StepTimes time_steps(const Placement& placement, std::int64_t steps, Log& log) {
-    Simulation simulation(placement,
-                          placement.decomposition.largest_extent().product() >= least_tuned_cells);
-    log.item("kernels", describe(simulation.engine().compile_summary()));
+    Simulation simulation(
+        placement, placement.decomposition.largest_extent().product() >= least_tuned_cells, log);
     simulation.start(log);
     const auto whole_step = [&] {
         simulation.step();
@@ -55,7 +54,7 @@ StepTimes time_steps(const Placement& placement, std::int64_t steps, Log& log) {
     };
     for (int step = 0; step < warm_up_steps; ++step) whole_step();
 
-    StepTimes times;
+    StepTimes times{.schedules = simulation.engine().schedules()};
     for (std::int64_t step = 0; step < steps; ++step) {
         times.steps.push_back(slowest_time(placement.ranks, whole_step));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "run/log.hpp"
@@ -13,6 +13,7 @@ namespace larmor {
 struct StepTimes {
     std::vector<double> steps;  // sorted
     double diagnostics = 0;     // one row of the series, divided by the steps between rows
+    std::string schedules;
 
     double percentile(double percent) const;
     double mean() const;  // of a step with its share of the diagnostics

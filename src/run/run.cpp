@@ -93,8 +93,7 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
     }
     const Placement placement(problem, setup.hardware, ranks);
     placement.describe(log);
-    Simulation simulation(placement, is_long_run(placement));
-    log.item("kernels", describe(simulation.engine().compile_summary()));
+    Simulation simulation(placement, is_long_run(placement), log);
 
     if (checkpoint) {
         simulation.resume(*checkpoint, log);
@@ -128,8 +127,7 @@ void check_case(Setup setup, const Communicator& ranks, Log& log) {
         log.note("The case is valid. Its initial state is too large to be tried here.");
         return;
     }
-    Simulation simulation(placement, false);
-    log.item("kernels", describe(simulation.engine().compile_summary()));
+    Simulation simulation(placement, false, log);
     simulation.start(log);
     log.item("time step", fmt::format("{:.4g}{}", simulation.clock().dt,
                                       problem.fixed_dt ? ", fixed" : " at first"));

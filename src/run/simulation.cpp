@@ -43,11 +43,14 @@ double bookmark(const RunRecord& record, const std::string& name, double otherwi
     return found == record.numbers.end() ? otherwise : found->second;
 }
 
-Simulation::Simulation(const Placement& placement, bool tune)
+Simulation::Simulation(const Placement& placement, bool tune, Log& log)
     : problem_(placement.problem),
       ranks_(placement.ranks),
       engine_(problem_.program, placement.decomposition, ranks_, placement.hardware.device(),
-              placement.hardware.cache(), engine_options(placement, tune)) {}
+              placement.hardware.cache(), engine_options(placement, tune)) {
+    log.item("kernels", describe(engine_.compile_summary()));
+    log.item("schedules", engine_.schedules());
+}
 
 void Simulation::start(Log& log) {
     const InitialSettings& initial = problem_.settings.initial;

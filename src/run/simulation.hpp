@@ -30,7 +30,7 @@ struct Readings {
 class Simulation {
 public:
     // Compiles and allocates. The placement outlives it. Then call start or resume.
-    Simulation(const Placement& placement, bool tune);
+    Simulation(const Placement& placement, bool tune, Log& log);
 
     void start(Log& log);
     void resume(const Checkpoint& checkpoint, Log& log);

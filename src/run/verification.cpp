@@ -68,7 +68,7 @@ public:
         : settings_(placement.problem.settings),
           ranks_(placement.ranks),
           parameters_(parameters),
-          simulation_(placement, false) {
+          simulation_(placement, false, silent_) {
         for (const std::string& name : simulation_.state().names()) {
             const auto* found = std::ranges::find(reference::field_names, name);
             fields_.push_back(
@@ -125,6 +125,7 @@ private:
     const Case& settings_;
     Communicator ranks_;
     reference::Parameters parameters_;
+    Log silent_;
     Simulation simulation_;
     std::vector<reference::Field> fields_;
 };

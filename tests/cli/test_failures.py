@@ -23,6 +23,7 @@ ADAPTIVE = "model = 'growth.ac'\ngrid.cells = [8, 1, 1]\ninitial.c = 1\ntime.end
         (["run", "absent.toml"], "absent.toml"),
         (["run", "flow.toml", "--resume", "--overwrite"], "excludes"),
         (["run", "flow.toml", "-o", "flow.ac"], "not a folder"),
+        (["run", "flow.toml", "-o", ""], "empty"),
         (["run", "flow.toml", "time.step=1"], "did you mean 'steps'"),
         (["run", "flow.toml", "forcing.shell=[1.1,1.3]"], "nearest |k| are 1 and 1.41421"),
         (["run", "flow.toml", "grid.cells=40000"], "of memory"),

@@ -41,6 +41,13 @@ def test_stopped_by_count(larmor, stop, first, second):
     assert_resumes_to_an_unbroken_run(larmor, SNAPSHOTS, ranks=second)
 
 
+def test_resumed_on_another_device(larmor):
+    doubles = {"LARMOR_CUDA_LIBRARIES": os.environ["LARMOR_DOUBLES_DIR"]}
+    gpu = ["parallel.device=cuda", "time.steps=7"]
+    assert "halos" in larmor("run", "flow.toml", SNAPSHOTS, *gpu, env=doubles, ranks=2).stdout
+    assert_resumes_to_an_unbroken_run(larmor, SNAPSHOTS, "parallel.device=cpu")
+
+
 def test_with_a_fixed_step_and_the_default_series(larmor):
     larmor("run", "growth.toml", "time.dt=0.01", "time.end=0.33")
     larmor("run", "growth.toml", "time.dt=0.01", "--resume")
