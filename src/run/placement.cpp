@@ -99,10 +99,10 @@ DecompositionOptions decomposition_options(const ParallelSettings& settings) {
     return {.parts = settings.ranks, .order = rows ? RankOrder::rows : RankOrder::morton};
 }
 
-Placement::Placement(const Problem& placed, const Hardware& own, const Communicator& all)
-    : problem(placed),
-      hardware(own),
-      ranks(all),
+Placement::Placement(const Problem& problem, const Hardware& hardware, const Communicator& ranks)
+    : problem(problem),
+      hardware(hardware),
+      ranks(ranks),
       decomposition(decompose(problem, ranks)),
       buffers(choose_buffers(buffer_mode(problem.settings.parallel.buffers), hardware.is_gpu(),
                              mpi_supports_cuda())),

@@ -21,7 +21,7 @@ std::string listed(const std::vector<std::string>& names) {
 // Nothing is zeroed in silence: a field that the file lacks must be given.
 FieldMatch require_fields(const Problem& problem, const std::filesystem::path& path,
                           const Communicator& ranks, Log& log) {
-    const FieldMatch match = match_fields(path, problem.settings.grid, problem.fields, ranks);
+    FieldMatch match = match_fields(path, problem.settings.grid, problem.fields, ranks);
     std::vector<std::string> unset = match.missing;
     std::erase_if(unset, [&](const std::string& name) {
         return std::ranges::count(problem.initialized, name) > 0;

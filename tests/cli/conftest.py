@@ -1,6 +1,6 @@
-import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from helpers import DATA, TIMEOUT, command, environment, wait_for
@@ -37,9 +37,9 @@ def refused(larmor):
     """Checks that the input is refused and that nothing is written. Gives the message."""
 
     def call(*words, **options):
-        before = sorted(os.listdir())
+        before = sorted(Path().iterdir())
         result = larmor(*words, status=2, **options)
-        assert sorted(os.listdir()) == before
+        assert sorted(Path().iterdir()) == before
         return result.stderr
 
     return call
@@ -63,7 +63,7 @@ def running():
 
         def stepping():
             assert job.poll() is None, job.stdout.read()
-            return os.path.exists("flow/series.csv") and os.path.getsize("flow/series.csv") > 200
+            return Path("flow/series.csv").exists() and Path("flow/series.csv").stat().st_size > 200
 
         wait_for(stepping)
         return job

@@ -32,7 +32,7 @@ def wait_for(condition):
 
 
 def series(folder):
-    with open(Path(folder) / "series.csv") as file:
+    with Path(folder, "series.csv").open() as file:
         rows = list(csv.DictReader(file))
     return {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
 
@@ -67,6 +67,6 @@ def assert_same_run(first, second):
     assert Path(first, "series.csv").read_text() == Path(second, "series.csv").read_text()
     assert_same_fields(first, second)
     assert [path.name for path in snapshots(first)] == [path.name for path in snapshots(second)]
-    for one, other in zip(snapshots(first), snapshots(second)):
+    for one, other in zip(snapshots(first), snapshots(second), strict=True):
         assert attribute(one, "time") == attribute(other, "time")
         assert_same_fields(one, other)

@@ -1,7 +1,6 @@
 """check, bench, verify and doctor."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -19,25 +18,28 @@ def test_help_and_version(larmor):
 
 
 def test_check_prints_the_plan_and_writes_nothing(larmor):
-    before = sorted(os.listdir())
+    before = sorted(Path().iterdir())
     plan = larmor("check", "flow.toml", "parallel.ranks=[1,1,2]", ranks=2).stdout
     for text in ["ux uy uz", "12 x 8 x 6 cells", "2 as 1 x 1 x 2", "memory", "kernels", "valid"]:
         assert plan.count(text) == 1
-    assert sorted(os.listdir()) == before
+    assert sorted(Path().iterdir()) == before
 
 
 @pytest.mark.parametrize("case", sorted(ROOT.glob("config/*.toml")), ids=lambda path: path.name)
 def test_every_shipped_case_is_valid(larmor, case):
-    assert "model_efficiency" in larmor("plan", case, "--nodes=1", "--devices-per-node=1", "--json").stdout
+    assert (
+        "model_efficiency"
+        in larmor("plan", case, "--nodes=1", "--devices-per-node=1", "--json").stdout
+    )
 
 
 def test_bench_of_a_case_includes_its_diagnostics_and_writes_nothing(larmor):
-    before = sorted(os.listdir())
+    before = sorted(Path().iterdir())
     result = json.loads(larmor("bench", "flow.toml", "--steps=30", "--json", ranks=2).stdout)
     assert result["device_ns_per_cell_step"] == 2 * result["ns_per_cell_step"]
     assert 0 < result["diagnostics_ns_per_cell_step"] < result["ns_per_cell_step"]
     assert (result["steps"], result["cells"]) == (30, [12, 8, 6])
-    assert sorted(os.listdir()) == before
+    assert sorted(Path().iterdir()) == before
 
 
 def test_the_standard_bench_reports_the_median(larmor):
@@ -66,7 +68,9 @@ def test_a_planted_wrong_coefficient_fails_verify(larmor):
     result = larmor(*words, "--json", status=1)
     assert json.loads(result.stdout)["passed"] is False
     assert "verification failed" in result.stderr
-    failed = [line.split()[0] for line in larmor(*words, status=1).stdout.splitlines() if "FAILED" in line]
+    failed = [
+        line.split()[0] for line in larmor(*words, status=1).stdout.splitlines() if "FAILED" in line
+    ]
     assert failed == ["ux", "uy", "uz"]
 
 

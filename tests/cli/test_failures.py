@@ -1,6 +1,5 @@
 """Bad input, a failing machine and a diverging solution each get their message and status."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -82,9 +81,7 @@ def test_a_field_that_the_initial_file_lacks_must_be_given(larmor, refused):
 
 def test_ranks_report_bad_input_once(refused):
     assert refused("run", "flow.toml", "time.step=1", ranks=2).count("unknown key") == 1
-    assert "along z" in refused(
-        "run", "growth.toml", "parallel.ranks=[1,1,2]", ranks=2
-    )
+    assert "along z" in refused("run", "growth.toml", "parallel.ranks=[1,1,2]", ranks=2)
 
 
 NO_COMPILER = {"LARMOR_CXX": "/absent/c++", "LARMOR_CACHE_DIR": "empty-cache"}
@@ -92,15 +89,15 @@ NO_COMPILER = {"LARMOR_CXX": "/absent/c++", "LARMOR_CACHE_DIR": "empty-cache"}
 
 def test_no_compiler(larmor):
     assert "/absent/c++" in larmor("run", "growth.toml", status=1, env=NO_COMPILER).stderr
-    assert not os.path.exists("growth")
+    assert not Path("growth").exists()
     assert "can't run here" in larmor("doctor", status=1, env=NO_COMPILER).stderr
 
 
 def test_no_gpu(larmor):
-    no_driver = {"LARMOR_CUDA_LIBRARIES": os.getcwd()}
+    no_driver = {"LARMOR_CUDA_LIBRARIES": str(Path.cwd())}
     result = larmor("run", "growth.toml", "parallel.device=cuda", status=1, env=no_driver)
     assert "libcuda" in result.stderr
-    assert not os.path.exists("growth")
+    assert not Path("growth").exists()
 
 
 @pytest.mark.parametrize(
@@ -127,15 +124,18 @@ def test_one_rank_fails_and_the_job_ends(prefix, words, status, cause):
     assert result.returncode in ([status] if status else [1, 2])
     assert "on rank 1" in result.stderr
     assert cause in result.stderr
-    assert not os.path.exists("growth")
+    assert not Path("growth").exists()
 
 
 @pytest.mark.parametrize(
-    ("poison", "ranks"), [("sqrt(1.3 - t) - 2", 1), ("exp(1e9 * (t - 1.3))", 1), ("log(1.3 - t)", 2)]
+    ("poison", "ranks"),
+    [("sqrt(1.3 - t) - 2", 1), ("exp(1e9 * (t - 1.3))", 1), ("log(1.3 - t)", 2)],
 )
 def test_one_bad_cell_stops_the_run_and_keeps_the_last_good_checkpoint(larmor, poison, ranks):
     rate = f"parameters.rate=x > 7 * dx ? {poison} : -1"
-    result = larmor("run", "growth.toml", rate, "output.checkpoint_every=0.5", status=3, ranks=ranks)
+    result = larmor(
+        "run", "growth.toml", rate, "output.checkpoint_every=0.5", status=3, ranks=ranks
+    )
     assert result.stderr.count("diverged at step 11") == 1
     for text in ["c is not finite", "cell (7, 0, 0)", "smaller time.dt", "of step 8, is kept"]:
         assert text in result.stderr

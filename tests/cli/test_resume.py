@@ -129,7 +129,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(larmor, damage):
 
 def test_with_nothing_to_resume_it_starts(larmor):
     assert "Nothing to resume" in larmor("run", "flow.toml", SNAPSHOTS, "--resume").stdout
-    os.remove("flow/checkpoint.h5")
+    Path("flow/checkpoint.h5").unlink()
     shorter = ["run", "flow.toml", SNAPSHOTS, "time.steps=9"]
     assert "Nothing to resume" in larmor(*shorter, "--resume").stdout
     larmor(*shorter, "-o", "unbroken")
@@ -168,7 +168,9 @@ def test_a_changed_limit_takes_effect_at_once(larmor):
     larmor("run", "flow.toml", "time.steps=7")
     before = series("flow")
     larmor("run", "flow.toml", "time.steps=8", "time.courant=0.09", "--resume")
-    assert series("flow")["t"][-1] - before["t"][-1] == pytest.approx(before["dt"][-1] / 10, rel=0.1)
+    assert series("flow")["t"][-1] - before["t"][-1] == pytest.approx(
+        before["dt"][-1] / 10, rel=0.1
+    )
     assert "time.courant: unset -> 0.09" in Path("flow/run.log").read_text()
 
 

@@ -118,7 +118,7 @@ def test_the_folder_is_enough_to_repeat_the_run(larmor):
     larmor("run", "flow.toml", "model=models/flow.ac", "seed=5")
     shutil.move("flow", "moved")
     shutil.rmtree("models")
-    os.remove("flow.ac")
+    Path("flow.ac").unlink()
     larmor("run", "moved/case.toml", "-o", "again")
     assert_same_run("moved", "again")
     log = Path("moved/run.log").read_text()
