@@ -14,7 +14,7 @@ using acc::Gather;
 // The exponent that scales a sum depends on its largest value alone, or the bits would depend on
 // history. Coarse steps make the last one nearly always right, so that one launch is enough.
 int exponent_for(double largest) {
-    constexpr int step = 16, lowest = -952;  // so that 1 lies midway between two steps
+    constexpr int step = 16, lowest = -968;  // so that 1 lies midway between two steps
     const int needed = std::max(std::ilogb(largest) + 1, lowest);
     return static_cast<int>(round_up(needed - lowest, step)) + lowest;
 }
