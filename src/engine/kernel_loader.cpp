@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "comm/doze.hpp"
 #include "comm/together.hpp"
 
 namespace larmor {
@@ -42,9 +43,14 @@ std::vector<std::shared_ptr<const Function>> KernelLoader::load(
 void KernelLoader::load_new(std::span<const KernelSource> sources) {
     const auto start = std::chrono::steady_clock::now();
     std::vector<std::string> binaries(sources.size());
-    together(ranks_, [&] {
+    std::exception_ptr failure;
+    try {
         if (alike_.is_root()) binaries = binaries_for(sources);
-    });
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    doze_until_all_arrive(ranks_);
+    agree_on(ranks_, failure);
     for (std::string& binary : binaries) alike_.broadcast(binary);
 
     together(ranks_, [&] {
