@@ -1,0 +1,1 @@
+larmor_tests(ir larmor_acc)
