@@ -15,7 +15,8 @@ int run(int argc, char** argv) {
     app.add_option("MODEL", model, "An .ac file, or the name of a model that ships")->required();
     app.add_option(
         "NAME=VALUE", settings,
-        "A parameter of the model, or cells (128), order (6), precision (double), arch (sm_90)");
+        "A parameter of the model, or cells (128), order (6), precision (double), arch (sm_90), "
+        "schedule (a name from the report)");
     app.add_option("--emit", kind, "What to print")
         ->check(CLI::IsMember({"cuda", "cpu", "ir", "report"}))
         ->capture_default_str();

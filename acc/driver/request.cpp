@@ -84,6 +84,8 @@ Request parse_request(const std::string& model, const std::vector<std::string>& 
         }
         if (!is_parameter && binding.name == "arch") {
             request.architecture = binding.value[0].text;
+        } else if (!is_parameter && binding.name == "schedule") {
+            request.schedule = binding.value[0].text;
         } else if (is_parameter || !set_grid(geometry, binding)) {
             request.settings.parameters.push_back(std::move(binding));
         }

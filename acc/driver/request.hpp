@@ -13,9 +13,11 @@ struct Request {
     ModelReference model;
     Settings settings;
     std::string architecture = "sm_90";
+    std::string schedule;  // empty for the plain one, or for all in a report
 };
 
-// `settings` are NAME=VALUE: a parameter of the model, or cells, order, precision or arch.
+// `settings` are NAME=VALUE: a parameter of the model, or cells, order, precision, arch or
+// schedule.
 Request parse_request(const std::string& model, const std::vector<std::string>& settings);
 
 // The kernels of a run with an adaptive time step and the model's diagnostics.

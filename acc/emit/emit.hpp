@@ -15,6 +15,12 @@ namespace larmor::acc {
 struct Schedule {
     Int3 tile;  // the cells of one block
 
+    // The rest is for CUDA. A block whose tile is deeper than threads.z * cells marches along z.
+    Int3 threads{};
+    int cells = 1;        // that a thread updates at once, along z, sharing their loads
+    bool staged = false;  // stencils are read from shared memory, which holds a field at a time
+    int resident = 0;     // the blocks that a multiprocessor must have registers for; 0 is any
+
     std::string name() const;  // for reports, and for the tuner's cache
 };
 
@@ -36,6 +42,11 @@ public:
     // What a tuner may choose from. The first is the plain one, which is used without a tuner.
     virtual std::vector<Schedule> schedules(const Kernel& kernel) const = 0;
     Schedule plain_schedule(const Kernel& kernel) const { return schedules(kernel).front(); }
+    // Throws InputError, with the names on offer, if there is none.
+    Schedule schedule_named(const Kernel& kernel, const std::string& name) const;
+
+    // Whether a box may be launched on this schedule. The plain one suits every box.
+    virtual bool suits(const Schedule& /*schedule*/, Int3 /*extent*/) const { return true; }
 
     // A source file is the prelude and then kernels, each a function named like its kernel.
     virtual std::string prelude() const = 0;

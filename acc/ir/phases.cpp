@@ -20,6 +20,14 @@ struct Task {
     bool is_root = false;
 };
 
+// Some of the fields taken, in one order.
+struct PartialSplit {
+    std::vector<Phase> phases;
+    std::vector<bool> placed;  // by task
+    std::set<FieldId> waiting;
+    std::int64_t burden = 0;  // the squares of the cuts so far, so that the widest counts most
+};
+
 class Splitter {
 public:
     Splitter(const Graph& graph, std::span<const NodeId> roots) {
@@ -36,7 +44,7 @@ public:
                     tasks_[found->second].users.push_back(size());
                 } else if (graph[operand].op == Op::load && graph[operand].offset != Int3{}) {
                     task.stencils.push_back(graph[operand].id);
-                    waiting_.insert(graph[operand].id);
+                    stencil_fields_.insert(graph[operand].id);
                 }
             }
             task_of.emplace(id, size());
@@ -46,41 +54,53 @@ public:
             const auto found = task_of.find(without_sign(graph, root));
             if (found != task_of.end()) tasks_[found->second].is_root = true;
         }
-        placed_.resize(tasks_.size());
     }
 
-    std::vector<Phase> split() && {
-        std::vector<Phase> phases;
-        while (waiting_.size() > 1) {
-            const auto [field, cut] = best_next_field();
-            waiting_.erase(field);
-            Phase phase{field, place(cut.source_side)};
-            if (!phase.nodes.empty()) phases.push_back(std::move(phase));
-        }
-        Phase last{.nodes = place(std::vector<bool>(tasks_.size(), true))};
-        if (!waiting_.empty()) last.field = *waiting_.begin();
-        phases.push_back(std::move(last));
-        return phases;
+    std::vector<Phase> split(std::size_t breadth) const {
+        std::vector<PartialSplit> best{
+            {.placed = std::vector<bool>(tasks_.size()), .waiting = stencil_fields_}};
+        while (best.front().waiting.size() > 1) best = take_one_more_field(best, breadth);
+
+        PartialSplit& split = best.front();
+        Phase last{.nodes = place(split, std::vector<bool>(tasks_.size(), true))};
+        if (!split.waiting.empty()) last.field = *split.waiting.begin();
+        split.phases.push_back(std::move(last));
+        return std::move(split.phases);
     }
 
 private:
     int size() const { return static_cast<int>(tasks_.size()); }
 
-    std::pair<FieldId, FlowNetwork::Cut> best_next_field() const {
-        std::vector<std::pair<FieldId, FlowNetwork::Cut>> cuts;
-        for (const FieldId field : waiting_) {
-            if (cuts.size() < most_fields_tried) cuts.emplace_back(field, cut_after(field));
+    // `splits` and the result are sorted by burden, so the first way to a set of fields is its
+    // best.
+    std::vector<PartialSplit> take_one_more_field(const std::vector<PartialSplit>& splits,
+                                                  std::size_t breadth) const {
+        std::vector<PartialSplit> longer;
+        std::set<std::set<FieldId>> reached;
+        for (const PartialSplit& before : splits) {
+            for (std::size_t tried = 0; const FieldId field : before.waiting) {
+                if (++tried > most_fields_tried) break;
+                std::set<FieldId> waiting = before.waiting;
+                waiting.erase(field);
+                if (!reached.insert(waiting).second) continue;
+                PartialSplit& split = longer.emplace_back(before);
+                split.waiting = std::move(waiting);
+                const FlowNetwork::Cut cut = cut_before_waiting(split);
+                split.burden += std::int64_t{cut.size} * cut.size;
+                Phase phase{field, place(split, cut.source_side)};
+                if (!phase.nodes.empty()) split.phases.push_back(std::move(phase));
+            }
         }
-        return std::ranges::min(cuts, {}, [](const auto& entry) { return entry.second.size; });
+        std::ranges::stable_sort(longer, {}, &PartialSplit::burden);
+        longer.resize(std::min(longer.size(), breadth));
+        return longer;
     }
 
     // Vertex t is task t, and vertex size() + t its value on the way to later users. The source
-    // side is what runs by the end of the field's phase.
-    FlowNetwork::Cut cut_after(FieldId field) const {
+    // side is what runs before the fields that still wait.
+    FlowNetwork::Cut cut_before_waiting(const PartialSplit& split) const {
         const int source = 2 * size(), sink = source + 1;
-        const auto must_wait = [&](FieldId read) {
-            return read != field && waiting_.contains(read);
-        };
+        const auto must_wait = [&](FieldId read) { return split.waiting.contains(read); };
         FlowNetwork network(sink + 1);
         std::vector<bool> blocked(tasks_.size());
         for (int t = 0; t < size(); ++t) {
@@ -92,11 +112,11 @@ private:
                 network.connect(t, sink, FlowNetwork::unlimited);
                 continue;
             }
-            if (placed_[t] || !task.stencils.empty() || task.is_root) {
+            if (split.placed[t] || !task.stencils.empty() || task.is_root) {
                 network.connect(source, t, FlowNetwork::unlimited);
             }
-            if (placed_[t] &&
-                std::ranges::all_of(task.users, [&](int user) { return placed_[user]; }))
+            if (split.placed[t] &&
+                std::ranges::all_of(task.users, [&](int user) { return split.placed[user]; }))
                 continue;
             for (const int in : task.operands) network.connect(t, in, FlowNetwork::unlimited);
             network.connect(t, size() + t, 1);
@@ -107,18 +127,17 @@ private:
         return std::move(network).min_cut(source, sink);
     }
 
-    std::vector<NodeId> place(const std::vector<bool>& chosen) {
+    std::vector<NodeId> place(PartialSplit& split, const std::vector<bool>& chosen) const {
         std::vector<NodeId> nodes;
         for (int t = 0; t < size(); ++t) {
-            if (chosen[t] && !placed_[t]) nodes.push_back(tasks_[t].node);
-            placed_[t] = placed_[t] || chosen[t];
+            if (chosen[t] && !split.placed[t]) nodes.push_back(tasks_[t].node);
+            split.placed[t] = split.placed[t] || chosen[t];
         }
         return nodes;
     }
 
     std::vector<Task> tasks_;  // each after its operands
-    std::vector<bool> placed_;
-    std::set<FieldId> waiting_;
+    std::set<FieldId> stencil_fields_;
 };
 
 }  // namespace
@@ -128,8 +147,9 @@ NodeId without_sign(const Graph& graph, NodeId node) {
     return node;
 }
 
-std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots) {
-    return Splitter(graph, roots).split();
+std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots,
+                                     std::size_t breadth) {
+    return Splitter(graph, roots).split(breadth);
 }
 
 }  // namespace larmor::acc

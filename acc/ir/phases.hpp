@@ -20,6 +20,10 @@ NodeId without_sign(const Graph& graph, NodeId node);
 // Splits the work that depends on fields or random numbers into phases that read the neighbours of
 // one field each. Between them as few values are carried as can be (a minimum cut), so a back end
 // can make each a loop with few streams, or keep a thread's registers few.
-std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots);
+//
+// The search for the order of the fields keeps the `breadth` best beginnings. With one it is
+// greedy, and can't see that a vector's components together leave little to carry.
+std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots,
+                                     std::size_t breadth = 1);
 
 }  // namespace larmor::acc

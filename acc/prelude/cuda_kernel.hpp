@@ -1,45 +1,25 @@
 // What generated CUDA kernels are built from. Blocks are whole warps.
 #pragma once
 
-#include "acc/prelude/launch.hpp"
+#include "acc/prelude/cuda_block.hpp"
+#include "acc/prelude/cuda_instructions.hpp"
+#include "acc/prelude/cuda_staging.hpp"
 #include "acc/prelude/math.hpp"
 #include "acc/prelude/reduction.hpp"
 
 namespace larmor::prelude {
 
-constexpr int warp_size = 32;
-
-// A thread's first cell. It has none, and z_end is 0, if it lies outside the box.
-struct Position {
-    int x, y, z, z_end;
-};
-
-// Blocks are numbered along the grid's x alone, x fastest.
-LARMOR_FN Position position_in(const Launch& launch) {
-    const u32 across = (launch.end[0] - launch.begin[0] + launch.tile[0] - 1) / launch.tile[0];
-    const u32 along = (launch.end[1] - launch.begin[1] + launch.tile[1] - 1) / launch.tile[1];
-    const u32 band = blockIdx.x / across;
-    const int x = launch.begin[0] + (blockIdx.x - band * across) * launch.tile[0] + threadIdx.x;
-    const int y = launch.begin[1] + band % along * launch.tile[1] + threadIdx.y;
-    const int z = launch.begin[2] + band / along * launch.tile[2];
-    const int z_end = z + launch.tile[2] < launch.end[2] ? z + launch.tile[2] : launch.end[2];
-    return {x, y, z + static_cast<int>(threadIdx.z),
-            x < launch.end[0] && y < launch.end[1] ? z_end : 0};
-}
-
 // Stores to the cell `x` of a row, and to its image in the row's halo.
 template <class Grid>
-LARMOR_FN void put(typename Grid::Real* cell, int x, typename Grid::Real value) {
-    *cell = value;
+LARMOR_FN void put(typename Grid::Real* cell, int x, typename Grid::Real value, bool owned = true) {
+    store_if(owned, cell, value);
     if constexpr (Grid::wrapped_halo > 0) {
-        if (x < Grid::wrapped_halo) cell[Grid::cells_x] = value;
-        if (x >= Grid::cells_x - Grid::wrapped_halo) cell[-Grid::cells_x] = value;
+        store_if(owned && x < Grid::wrapped_halo, cell + Grid::cells_x, value);
+        store_if(owned && x >= Grid::cells_x - Grid::wrapped_halo, cell - Grid::cells_x, value);
     }
 }
 
-LARMOR_FN bool leads_warp() {
-    return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % warp_size == 0;
-}
+LARMOR_FN bool leads_warp() { return thread_number() % warp_size == 0; }
 
 // These gather over one thread's cells. Every thread of a warp must flush them.
 
@@ -86,10 +66,16 @@ private:
     u64 limbs_[limb_count]{};
 };
 
+template <class Real>
+LARMOR_FN bool is_suspect(Real value) {
+    return !(abs(value) < infinity<Real>());
+}
+
+// Marks a cell that isn't finite. It is read again, so that no register is kept for so rare a case.
 template <class Grid>
-LARMOR_FN void watch(typename Grid::Real value, u64* word, const Launch& launch, int x, int y,
-                     int z) {
-    if (abs(value) < infinity<typename Grid::Real>()) return;
+LARMOR_FN void watch(const volatile typename Grid::Real* cell, u64* word, const Launch& launch,
+                     int x, int y, int z) {
+    if (!is_suspect(*cell)) return;
     const i64 row = (launch.origin[2] + z) * Grid::cells_y + (launch.origin[1] + y);
     atomicMax(word, mark_of(row * Grid::cells_x + (launch.origin[0] + x)));
 }

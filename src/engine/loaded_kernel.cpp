@@ -8,6 +8,7 @@ LoadedKernel::LoadedKernel(const acc::Kernel& kernel, const acc::Graph& host_gra
     : kernel_(kernel),
       emitter_(emitter),
       arrays_(subdomain.arrays),
+      plain_(variant),
       variant_(std::move(variant)),
       used_arrays_(kernel.arrays()),
       arguments_(host_graph, kernel.arguments) {
@@ -28,14 +29,15 @@ void LoadedKernel::bind(const acc::LeafValues& host_values) {
 }
 
 void LoadedKernel::launch(Stream& stream, const Box& box) const {
-    const acc::Tiling tiling = emitter_.tiling(kernel_, variant_.schedule, box.extent());
+    const Variant& variant = emitter_.suits(variant_.schedule, box.extent()) ? variant_ : plain_;
+    const acc::Tiling tiling = emitter_.tiling(kernel_, variant.schedule, box.extent());
     prelude::Launch launch = launch_;
     for (int axis = 0; axis < 3; ++axis) {
         launch.begin[axis] = static_cast<int>(box.begin[axis]);
         launch.end[axis] = static_cast<int>(box.end[axis]);
         launch.tile[axis] = static_cast<int>(tiling.tile[axis]);
     }
-    stream.launch(*variant_.function, tiling.shape,
+    stream.launch(*variant.function, tiling.shape,
                   acc::pack_arguments(launch, bound_, emitter_.layout().precision));
 }
 

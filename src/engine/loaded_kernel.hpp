@@ -22,7 +22,8 @@ struct Variant {
 // A kernel that is ready to launch on one subdomain.
 class LoadedKernel {
 public:
-    // `host_graph` holds the kernel's arguments.
+    // `host_graph` holds the kernel's arguments. `variant` is the plain one, which stays in use for
+    // boxes that a later one doesn't suit.
     LoadedKernel(const acc::Kernel& kernel, const acc::Graph& host_graph, Variant variant,
                  const acc::Emitter& emitter, const Subdomain& subdomain, std::uint64_t seed);
 
@@ -41,7 +42,7 @@ private:
     const acc::Kernel& kernel_;
     const acc::Emitter& emitter_;
     const Arrays& arrays_;
-    Variant variant_;
+    Variant plain_, variant_;
     std::vector<acc::Array> used_arrays_;
     acc::Evaluator arguments_;
     std::optional<Reducer> reducer_;

@@ -1,49 +1,35 @@
 #include "acc/emit/cuda/emitter.hpp"
 
-#include <bit>
-
 #include "acc/emit/cuda/kernel.hpp"
+#include "acc/emit/cuda/schedules.hpp"
 #include "acc/emit/prelude.hpp"
 #include "acc/emit/spelling.hpp"
 
 namespace larmor::acc {
 namespace {
 
-constexpr std::int64_t warp_threads = 32;
 constexpr std::int64_t copy_threads = 256;
 
 class CudaEmitter final : public Emitter {
 public:
     using Emitter::Emitter;
 
-    // A sum ends with many shuffles and atomics, so its threads take a run of cells each.
     std::vector<Schedule> schedules(const Kernel& kernel) const override {
-        return {{kernel.count(Gather::sum) > 0 ? Int3{32, 4, 16} : Int3{32, 4, 2}}};
+        return cuda_schedules(kernel, layout(), target().shared_bytes);
+    }
+
+    bool suits(const Schedule& schedule, Int3 extent) const override {
+        return cuda_schedule_suits(schedule, extent);
     }
 
     std::string prelude() const override { return prelude_text("cuda_kernel.hpp"); }
 
     std::string kernel_text(const Kernel& kernel, const Schedule& schedule) const override {
-        return cuda_kernel_text(kernel, layout(), block_threads(kernel, schedule).product());
+        return cuda_kernel_text(kernel, layout(), schedule);
     }
 
-    // Threads that a thin box can't use along one axis go to the others, x first.
-    Tiling tiling(const Kernel& kernel, const Schedule& schedule, Int3 extent) const override {
-        Int3 threads = block_threads(kernel, schedule);
-        const std::int64_t count = threads.product();
-        const Int3 cells_a_thread = divide_up(schedule.tile, threads);
-        const Int3 wanted = divide_up(extent, cells_a_thread);
-        for (int axis = 0; axis < 3; ++axis) {
-            while (threads[axis] >= 2 * wanted[axis]) threads[axis] /= 2;
-        }
-        for (int axis = 0; axis < 3; ++axis) {
-            const std::int64_t most = std::min(wanted[axis], axis == 2 ? 64 : count);
-            while (threads.product() < count && threads[axis] < most) threads[axis] *= 2;
-        }
-        while (threads.product() < warp_threads) threads.x *= 2;
-        const Int3 tile = threads * cells_a_thread;
-        // Only the grid's x may pass 65,535 blocks, so the kernel finds its place from that alone.
-        return {tile, {.blocks = {divide_up(extent, tile).product(), 1, 1}, .threads = threads}};
+    Tiling tiling(const Kernel& /*kernel*/, const Schedule& schedule, Int3 extent) const override {
+        return cuda_tiling(schedule, layout(), extent);
     }
 
     // A sector of memory, and enough that a slab across x isn't all waste.
@@ -65,12 +51,6 @@ extern "C" __global__ void copy_boxes(const __grid_constant__ BoxCopies copies) 
         const std::int64_t blocks =
             std::min<std::int64_t>(divide_up(most_cells, 4 * copy_threads), 4096);
         return {.blocks = {blocks, boxes, 1}, .threads = {copy_threads, 1, 1}};
-    }
-
-private:
-    static Int3 block_threads(const Kernel& kernel, const Schedule& schedule) {
-        const Int3 tile = schedule.tile;
-        return {tile.x, tile.y, kernel.count(Gather::sum) > 0 ? 1 : tile.z};
     }
 };
 

@@ -2,12 +2,11 @@
 
 #include <string>
 
-#include "acc/emit/layout.hpp"
-#include "acc/ir/kernel.hpp"
+#include "acc/emit/emit.hpp"
 
 namespace larmor::acc {
 
-// One thread a cell, finishing a field's stencil before the next to keep few values live.
-std::string cuda_kernel_text(const Kernel& kernel, const Layout& layout, std::int64_t threads);
+// On every schedule a thread finishes one field's stencil before the next, to keep few values live.
+std::string cuda_kernel_text(const Kernel& kernel, const Layout& layout, const Schedule& schedule);
 
 }  // namespace larmor::acc
