@@ -143,9 +143,9 @@ private:
         const Int3 fetched{tile.x, tile.y,
                            schedule.staged ? shape.threads.z * schedule.cells : tile.z};
         const std::int64_t bytes = values_read_by(kernel.footprint(), fetched) * value_bytes_;
-        std::string row =
-            fmt::format("{:<40}{:>8}{:>11.0f}{:>7.0f}{:>9} B", schedule.name(), threads,
-                        cost.all_operations(), cost.loads, divide_up(bytes, fetched.product()));
+        std::string row = fmt::format(
+            "{:<40}{:>8}{:>11.0f}{:>7.0f}{:>9} B", schedule.name(), threads, cost.all_operations(),
+            cost.loads + cost.previous_loads, divide_up(bytes, fetched.product()));
         if (!nvrtc_) return row;
 
         const std::string& architecture = cuda_.target().name;

@@ -1,0 +1,1 @@
+larmor_tests(acc_cuda larmor_run)

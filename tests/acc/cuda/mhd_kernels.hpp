@@ -1,0 +1,37 @@
+#pragma once
+
+#include "acc/emit/cuda/multiprocessor.hpp"
+#include "acc/emit/emit.hpp"
+#include "acc/ir/program.hpp"
+#include "acc/sema/model.hpp"
+#include "run/forcing.hpp"
+
+namespace larmor::acc {
+
+// The standard benchmark's equations, with forcing and an adaptive time step.
+inline Program forced_mhd(Precision precision = Precision::float64) {
+    Settings settings{.geometry = Geometry{.cells = Int3::all(256), .precision = precision}};
+    for (const auto& [name, value] :
+         {std::pair{"nu", "5e-3"}, {"eta", "5e-3"}, {"zeta", "1e-2"}, {"K", "1e-3"}}) {
+        settings.parameters.push_back({name, {}, {{value, {}}}});
+    }
+    Model model({"mhd", ".", {}}, settings);
+    Equations& equations = model.equations();
+    const Workload workload{
+        .kicks = HelicalForcing::kick_nodes(equations.graph, equations.forced.value()),
+        .adaptive = true};
+    return lower(equations, workload);
+}
+
+inline std::vector<const Kernel*> substeps_of(const Program& program) {
+    return {&program.kernels[program.first_substep.back()],
+            &program.kernels[program.middle_substep.back()],
+            &program.kernels[program.last_substep.back()]};
+}
+
+inline std::unique_ptr<Emitter> emitter_for(const Program& program, const Target& target) {
+    const Geometry& grid = program.equations.geometry;
+    return make_emitter(target, {grid.cells, program.halo(), grid.precision, true});
+}
+
+}  // namespace larmor::acc
