@@ -4,13 +4,14 @@
 #include <numbers>
 
 #include "acc/sema/builtins.hpp"
+#include "acc/sema/expander.hpp"
 
 namespace larmor::acc {
 namespace {
 
-constexpr std::array<std::string_view, 19> builtin_values{
-    "true", "false", "pi", "courant", "t",  "dt", "order", "x",  "y", "z",
-    "dx",   "dy",    "dz", "nx",      "ny", "nz", "Lx",    "Ly", "Lz"};
+constexpr std::array<std::string_view, 20> builtin_values{
+    "true", "false", "pi", "courant", "t",  "dt", "order", "x",  "y",  "z",
+    "dx",   "dy",    "dz", "nx",      "ny", "nz", "Lx",    "Ly", "Lz", "kf"};
 
 NodeId coordinate(Graph& graph, const Geometry& geometry, int axis) {
     const NodeId index = graph.index(axis);
@@ -30,6 +31,13 @@ NodeId grid_value(Graph& graph, const Geometry& geometry, std::string_view name)
         case 'L': return graph.constant(geometry.size[axis]);
         default: return coordinate(graph, geometry, axis);
     }
+}
+
+// The forcing's shell may use the model's names, so the model is read before kf is known.
+double forcing_wavenumber(const Environment& environment, const Name& name) {
+    if (environment.kf) return *environment.kf;
+    throw AbsentName(name.at,
+                     "'kf' is known only to a 'report' and to a case's [diagnostics] and outputs");
 }
 
 }  // namespace
@@ -55,6 +63,8 @@ Value builtin_value(Environment& environment, const Name& name) {
     if (name.text == "false") return Value::condition(graph.constant(0));
     if (name.text == "pi") return Value::number(graph.constant(std::numbers::pi));
     if (name.text == "courant") return Value::number(graph.constant(environment.courant));
+    if (name.text == "kf")
+        return Value::number(graph.constant(forcing_wavenumber(environment, name)));
     environment.need_geometry(name);
     return Value::number(grid_value(graph, environment.equations.geometry, name.text));
 }

@@ -22,6 +22,7 @@ struct Environment {
     Equations equations;
     bool has_geometry = false;
     double courant = 0;
+    std::optional<double> kf;
     std::optional<RandomStreams> random;
     std::map<NodeId, Location> reductions;  // where the user last wrote each
 

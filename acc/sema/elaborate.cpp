@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "acc/base/text.hpp"
 #include "acc/sema/parameters.hpp"
 
@@ -84,7 +86,7 @@ private:
         const Value value =
             convert_to(equations_.graph, expander_.expand(*rule.value, *symbol.module),
                        fields.size() == 1 ? Type::number : Type::vector, role, rule.value->at);
-        expander_.refuse_reductions(value, role, rule.value->at);
+        if (rule.kind == Kind::ddt) expander_.refuse_reductions(value, role, rule.value->at);
         for (std::size_t i = 0; i < fields.size(); ++i) add_term(rule, fields[i], value.storage[i]);
     }
 
@@ -222,6 +224,22 @@ std::vector<NamedNode> diagnostic_columns(Expander& expander, const Symbol& diag
     const Value value = expander.value_of(diagnostic, name.at);
     expect_whole_grid(expander.graph(), value, fmt::format("the diagnostic '{}'", name.text), at);
     return named_components(value, name.text, at);
+}
+
+std::vector<NamedNode> read_reports(Expander& expander, const LoadedModel& model) {
+    std::vector<NamedNode> reports;
+    for (const Symbol& symbol : model.declarations(Declaration::Kind::report)) {
+        if (!expander.is_active(symbol)) continue;
+        const std::string& name = symbol.declaration->name.text;
+        const Expression& expression = *symbol.declaration->value;
+        const Value value = expander.expand(expression, *symbol.module);
+        const std::string role = fmt::format("the report '{}'", name);
+        expect_type(value, Type::number, role, expression.at);
+        expect_whole_grid(expander.graph(), value, role, expression.at);
+        const auto same = std::ranges::find(reports, name, &NamedNode::name);
+        (same == reports.end() ? reports.emplace_back() : *same) = {name, value.node()};
+    }
+    return reports;
 }
 
 void expect_whole_grid(const Graph& graph, const Value& value, std::string_view role, Location at) {

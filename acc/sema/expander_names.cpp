@@ -149,10 +149,10 @@ void Expander::refuse_reductions(const Value& value, std::string_view role, Loca
         if (is_reduction(graph[node].op) && written != environment_.reductions.end())
             at = written->second;
     }
-    throw SourceError(at,
-                      fmt::format("{} cannot use a reduction over the grid (mean, rms, sum, or "
-                                  "min or max of one argument); diagnostics and the time step can",
-                                  role));
+    throw SourceError(
+        at, fmt::format("{} cannot use a reduction over the grid (mean, rms, sum, or "
+                        "min or max of one argument); diagnostics, 'next' and the time step can",
+                        role));
 }
 
 }  // namespace larmor::acc

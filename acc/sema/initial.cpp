@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "acc/ir/rewrite.hpp"
@@ -44,8 +45,9 @@ void read_initial_line(Expander& expander, const Declaration& line, const Module
 // Replaces each use of a field by that field's own initial value.
 class FieldInliner {
 public:
-    FieldInliner(Equations& equations, const InitialValues& values)
-        : equations_(equations), values_(values) {}
+    FieldInliner(Equations& equations, const InitialValues& values,
+                 const std::vector<std::string>& preset)
+        : equations_(equations), values_(values), preset_(preset) {}
 
     NodeId value_of(FieldId field) {
         if (const auto known = inlined_.find(field); known != inlined_.end()) return known->second;
@@ -70,6 +72,7 @@ private:
         const auto replace = [&](NodeId id) -> std::optional<NodeId> {
             const Node load = graph[id];
             if (load.op != Op::load) return std::nullopt;
+            if (std::ranges::count(preset_, equations_.fields[load.id].name) > 0) return id;
             if (!seen.contains(load.id)) {
                 const auto definition = equations_.fields[load.id].definition;
                 seen.emplace(load.id,
@@ -82,6 +85,7 @@ private:
 
     Equations& equations_;
     const InitialValues& values_;
+    const std::vector<std::string>& preset_;
     FieldNodes inlined_;
     Trail<FieldId> open_;
 };
@@ -89,12 +93,13 @@ private:
 }  // namespace
 
 std::vector<Assignment> read_initial_values(Expander& expander, Module& case_module,
-                                            const std::vector<Binding>& table, bool over_file) {
+                                            const std::vector<Binding>& table, bool over_file,
+                                            const std::vector<std::string>& preset) {
     InitialValues values;
     for (const Binding& binding : table) {
         read_initial_line(expander, parse_binding(binding, case_module.tree), case_module, values);
     }
-    FieldInliner inliner(expander.environment().equations, values);
+    FieldInliner inliner(expander.environment().equations, values, preset);
     std::vector<Assignment> assignments;
     for (const auto& [field, value] : values) {
         assignments.push_back({field, over_file ? value.node : inliner.value_of(field)});

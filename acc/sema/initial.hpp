@@ -9,6 +9,7 @@ namespace larmor::acc {
 
 // See Model::initial_values.
 std::vector<Assignment> read_initial_values(Expander& expander, Module& case_module,
-                                            const std::vector<Binding>& table, bool over_file);
+                                            const std::vector<Binding>& table, bool over_file,
+                                            const std::vector<std::string>& preset);
 
 }  // namespace larmor::acc

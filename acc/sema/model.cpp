@@ -113,8 +113,15 @@ NodeId Model::condition(const Snippet& expression) {
     return value.node();
 }
 
-std::vector<Assignment> Model::initial_values(const std::vector<Binding>& table, bool over_file) {
-    return read_initial_values(state_->elaborated(), state_->case_module, table, over_file);
+std::vector<Assignment> Model::initial_values(const std::vector<Binding>& table, bool over_file,
+                                              const std::vector<std::string>& preset) {
+    return read_initial_values(state_->elaborated(), state_->case_module, table, over_file, preset);
+}
+
+void Model::set_forcing_wavenumber(double kf) { state_->expander.environment().kf = kf; }
+
+std::vector<NamedNode> Model::reports() {
+    return read_reports(state_->elaborated(), state_->model);
 }
 
 std::vector<std::pair<std::string, std::string>> Model::parameter_values() {

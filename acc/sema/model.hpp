@@ -59,8 +59,16 @@ public:
 
     // The [initial] table, by scalar field, component or vector. noise() and uniform() exist only
     // here. With `over_file` a field in an expression is the file's value. Without, it is that
-    // field's own initial expression, or zero if it has none or is the field being set.
-    std::vector<Assignment> initial_values(const std::vector<Binding>& table, bool over_file);
+    // field's own initial expression, or zero if it has none or is the field being set. The stored
+    // fields in `preset` have values already, as if from a file.
+    std::vector<Assignment> initial_values(const std::vector<Binding>& table, bool over_file,
+                                           const std::vector<std::string>& preset = {});
+
+    // Gives `kf` its value. Expressions read before this can't use it.
+    void set_forcing_wavenumber(double kf);
+
+    // The model's `report` declarations: values of the whole grid, for the log.
+    std::vector<NamedNode> reports();
 
     // Every parameter in effect with its value as text, in order of declaration.
     std::vector<std::pair<std::string, std::string>> parameter_values();

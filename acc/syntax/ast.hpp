@@ -76,7 +76,7 @@ struct Declaration {
         import_name, import_path,
         field, param, let, aux, diagnostic, function,  // these declare their name
         ddt, next, forced,                             // these name a field
-        timestep, require, warn,
+        timestep, require, warn, report,
     };
     // clang-format on
 

@@ -14,7 +14,7 @@ namespace {
 
 using Token = Parser::token;
 
-constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 17> opening_words{{
+constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 18> opening_words{{
     {"import", Token::IMPORT},
     {"field", Token::FIELD},
     {"const", Token::CONST},
@@ -25,6 +25,7 @@ constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 17> o
     {"ddt", Token::DDT},
     {"next", Token::NEXT},
     {"diagnostic", Token::DIAGNOSTIC},
+    {"report", Token::REPORT},
     {"timestep", Token::TIMESTEP},
     {"require", Token::REQUIRE},
     {"warn", Token::WARN},

@@ -43,7 +43,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %token IMPORT "'import'" FIELD "'field'" CONST "'const'" PARAM "'param'" LET "'let'" FN "'fn'"
 %token AUX "'aux'" DDT "'ddt'" NEXT "'next'" DIAGNOSTIC "'diagnostic'" TIMESTEP "'timestep'"
 %token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
-%token RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
+%token REPORT "'report'" RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
 %token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
 %token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
 %token OPEN_BRACE "'{'" CLOSE_BRACE "'}'" DOT "'.'" QUESTION "'?'" NOT "'!'"
@@ -118,6 +118,7 @@ statement
         build.declare(D::next, $name, $expression).member = $member;
     }
     | DIAGNOSTIC name ASSIGN expression { build.declare(D::diagnostic, $name, $expression); }
+    | REPORT name ASSIGN expression { build.declare(D::report, $name, $expression); }
     | TIMESTEP ASSIGN expression {
         build.declare(D::timestep, {"timestep", build.at(@1)}, $expression);
     }

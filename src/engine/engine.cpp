@@ -165,11 +165,14 @@ StepReport Engine::step(double time, double dt, std::span<const double> scalars,
         const bool inspects = program.first_substep_inspects && &substep == williamson.data();
         parts_->update(program.*substep.pass, host, inspects);
     }
+    // The replacement may have reductions of its own, which must neither overtake nor overwrite
+    // these.
     host.scalars[acc::time_scalar] = time;
-    parts_->update(program.replacement, host);
     parts_->runner.finish_reductions(host);
+    StepReport report = parts_->report(host);
+    parts_->update(program.replacement, host);
     parts_->timeline.end_step();
-    return parts_->report(host);
+    return report;
 }
 
 StepReport Engine::inspect(double time) {

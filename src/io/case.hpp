@@ -15,9 +15,23 @@
 
 namespace larmor {
 
+// A random field whose energy spectrum goes as k^slope, and as k^tail beyond a peak.
+struct SeedSettings {
+    std::string field;  // a scalar, a component or a vector
+    Place place;
+    double rms = 0;
+    bool of_curl = false;           // the rms and the spectrum are those of the field's curl
+    std::array<double, 2> shell{};  // bounds on |k|
+    double slope = 0;
+    std::optional<double> peak;
+    double tail = -5. / 3;
+    double helicity = 0;
+};
+
 struct InitialSettings {
     std::optional<std::filesystem::path> file;  // may not exist: a resumed run doesn't need it
     double time = 0;
+    std::vector<SeedSettings> seeds;  // laid down after the file; each has a line in `values`
     std::vector<Binding> values;
 };
 

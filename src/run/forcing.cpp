@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "acc/prelude/random.hpp"
+#include "run/mode_sum.hpp"
 
 namespace larmor {
 namespace {
@@ -18,22 +19,10 @@ constexpr int kick_slots = 10;
 // Initial conditions number their random streams from zero.
 constexpr std::uint32_t first_forcing_stream = 0xF0000000;
 
-Vector3 cross(const Vector3& a, const Vector3& b) {
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-Vector3 scaled(const Vector3& a, double by) { return {a[0] * by, a[1] * by, a[2] * by}; }
-
-Vector3 unit(const Vector3& a) { return scaled(a, 1 / length(a)); }
-
-// The kernels' own function, since the C library's last bit differs between machines.
-double portable(Op function, double angle) { return acc::operation(function).evaluate({angle}); }
-
 Vector3 perpendicular(const Vector3& direction, double angle) {
-    const Vector3 aside = std::abs(direction[0]) < 0.5 ? Vector3{1, 0, 0} : Vector3{0, 1, 0};
-    const Vector3 first = unit(cross(direction, aside));
-    const Vector3 a = scaled(first, portable(Op::cos, angle));
-    const Vector3 b = scaled(cross(direction, first), portable(Op::sin, angle));
+    const auto [first, second] = axes_across(direction);
+    const std::complex<double> turn = unit_phasor(angle);
+    const Vector3 a = scaled(first, turn.real()), b = scaled(second, turn.imag());
     return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
 }
 
@@ -76,7 +65,7 @@ Kick HelicalForcing::kick(std::int64_t step, double dt) const {
     constexpr double turn = 2 * std::numbers::pi;
     const Vector3& k =
         vectors_[static_cast<std::size_t>(draw(0, static_cast<double>(vectors_.size())))];
-    const Vector3 n = unit(k);
+    const Vector3 n = unit_vector(k);
     const Vector3 e = perpendicular(n, draw(1, turn));
     const Vector3 real = scaled(cross(n, e), strength_ * std::sqrt(dt));
     return {k, draw(2, turn), real, scaled(cross(n, real), helicity_)};

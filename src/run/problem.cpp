@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace larmor {
 namespace {
@@ -20,6 +21,20 @@ int add_group(std::vector<Group>& groups, Group group) {
     return static_cast<int>(groups.size()) - 1;
 }
 
+// The longest wave stands in for the forcing where there is none.
+double smallest_wavenumber(const Geometry& grid) {
+    double longest = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (grid.cells[axis] > 1) longest = std::max(longest, grid.size[axis]);
+    }
+    return 2 * std::numbers::pi / longest;
+}
+
+std::vector<std::string> components_of(const std::string& name, const acc::Equations& equations) {
+    if (std::ranges::count(equations.fields, name, &acc::Field::name) > 0) return {name};
+    return {name + "x", name + "y", name + "z"};
+}
+
 // Fills in a problem, and the workload that it asks of its model.
 class WorkloadBuilder {
 public:
@@ -30,11 +45,29 @@ public:
 
     void add_initial_values(const std::optional<std::vector<std::string>>& stored) {
         const bool over_file = stored || settings_.initial.file;
-        for (const auto& assignment : model_.initial_values(settings_.initial.values, over_file)) {
+        std::vector<std::string> seeded;
+        for (const SeedSettings& seed : settings_.initial.seeds) {
+            const std::vector<std::string> names = components_of(seed.field, model_.equations());
+            seeded.insert(seeded.end(), names.begin(), names.end());
+        }
+        for (const auto& assignment :
+             model_.initial_values(settings_.initial.values, over_file, seeded)) {
             const std::string& name = model_.equations().fields[assignment.field].name;
             if (stored && has_name(*stored, name)) continue;
             workload_.initial.push_back(assignment);
             problem_.initialized.push_back(name);
+        }
+    }
+
+    void add_seeds() {
+        for (const SeedSettings& seed : settings_.initial.seeds) {
+            const std::vector<std::string> names = components_of(seed.field, model_.equations());
+            if (!has_name(problem_.initialized, names.front())) continue;
+            try {
+                problem_.seeds.emplace_back(seed, names, settings_.grid, settings_.seed);
+            } catch (const InputError& error) {
+                throw InputError(seed.place, error.what());
+            }
         }
     }
 
@@ -96,6 +129,10 @@ public:
             problem_.diagnostics.push_back(column.name);
             nodes.push_back(column.node);
         }
+        for (const auto& [name, node] : model_.reports()) {
+            problem_.reports.push_back(name);
+            nodes.push_back(node);
+        }
         if (settings_.time.stop_when) nodes.push_back(model_.condition(*settings_.time.stop_when));
         if (!nodes.empty()) problem_.series_group = add_group(workload_.measurements, nodes);
     }
@@ -126,8 +163,11 @@ acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
                         const std::optional<std::vector<std::string>>& stored_fields) {
     WorkloadBuilder builder(problem, model);
     builder.add_initial_values(stored_fields);
+    builder.add_seeds();
     builder.add_time_step();
     builder.add_forcing();
+    model.set_forcing_wavenumber(problem.forcing ? problem.forcing->mean_k()
+                                                 : smallest_wavenumber(problem.settings.grid));
     if (purpose == Purpose::run) {
         builder.add_series();
         builder.add_step_limit();

@@ -9,6 +9,7 @@
 #include "io/case.hpp"
 #include "run/forcing.hpp"
 #include "run/schedule.hpp"
+#include "run/seed_field.hpp"
 
 namespace larmor {
 
@@ -35,11 +36,13 @@ struct Problem {
     std::vector<std::string> fields;       // those of the state
     std::vector<std::string> initialized;  // those that [initial] sets
     std::vector<std::string> diagnostics;
+    std::vector<std::string> reports;
+    std::vector<SeedField> seeds;
     std::optional<HelicalForcing> forcing;
     std::optional<double> fixed_dt;
 
     // Groups of the workload.
-    std::optional<int> series_group;    // the diagnostics, then time.stop_when if it is given
+    std::optional<int> series_group;    // the diagnostics, the reports, then any time.stop_when
     std::optional<int> limit_group;     // the stable step, to hold against a fixed one
     std::optional<int> snapshot_group;  // without it a snapshot holds the state
 

@@ -18,16 +18,17 @@ constexpr int plain_line_width = 160;
 
 }  // namespace
 
-Progress::Progress(const Case& settings, std::vector<std::string> diagnostics, const Clock& start,
-                   Log& log)
-    : time_(settings.time),
-      cells_(static_cast<double>(settings.grid.cells.product())),
-      diagnostics_(std::move(diagnostics)),
+Progress::Progress(const Problem& problem, const Clock& start, Log& log)
+    : time_(problem.settings.time),
+      cells_(static_cast<double>(problem.settings.grid.cells.product())),
+      diagnostics_(problem.diagnostics),
+      reports_(problem.reports),
       start_(start),
       log_(log),
       terminal_(log.terminal_width() > 0) {}
 
-void Progress::update(const Clock& clock, const std::vector<double>& values, bool fresh) {
+void Progress::update(const Clock& clock, const Readings& readings, bool fresh) {
+    const std::vector<double>& values = readings.diagnostics;
     // A line waits for a row of the series, unless those are too rare.
     const double fraction = fraction_done(clock), waited = since_line_.seconds();
     const bool wanted = fraction >= next_fraction_ || waited >= seconds_between_lines;
@@ -35,6 +36,8 @@ void Progress::update(const Clock& clock, const std::vector<double>& values, boo
         const std::string text =
             line(clock, fresh ? values : std::vector<double>{}, plain_line_width);
         terminal_ ? log_.record(text) : log_.note(text);
+        if (const std::string numbers = report(readings); fresh && !numbers.empty())
+            log_.record(numbers);
         next_fraction_ = (std::floor(fraction * lines_in_a_run) + 1) / lines_in_a_run;
         since_line_.restart();
     }
@@ -45,8 +48,21 @@ void Progress::update(const Clock& clock, const std::vector<double>& values, boo
     }
 }
 
-void Progress::finish(const Clock& clock, const std::vector<double>& values) {
-    log_.note(line(clock, values, terminal_ ? log_.terminal_width() - 1 : plain_line_width));
+void Progress::finish(const Clock& clock, const Readings& readings) {
+    log_.note(line(clock, readings.diagnostics,
+                   terminal_ ? log_.terminal_width() - 1 : plain_line_width));
+    if (const std::string numbers = report(readings); !numbers.empty()) log_.note(numbers);
+}
+
+// What has no finite value, such as a Reynolds number without viscosity, is left out.
+std::string Progress::report(const Readings& readings) const {
+    std::string text;
+    for (std::size_t i = 0; i < readings.reports.size(); ++i) {
+        if (!std::isfinite(readings.reports[i])) continue;
+        text += fmt::format("{}{} = {:.4g}", text.empty() ? "" : ", ", reports_[i],
+                            readings.reports[i]);
+    }
+    return text;
 }
 
 std::string Progress::summary(const Clock& clock) const {

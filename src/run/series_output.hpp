@@ -27,7 +27,7 @@ public:
     // that pausing a run doesn't change where it ends.
     bool on_schedule() const { return on_schedule_; }
     bool stop_condition_met() const { return on_schedule_ && latest_.stop_condition; }
-    const std::vector<double>& latest() const { return latest_.diagnostics; }
+    const Readings& latest() const { return latest_; }
 
 private:
     void add_row(Simulation& simulation);

@@ -69,7 +69,7 @@ private:
         } else if (found_.size() < most_shell_vectors) {
             found_.push_back(vector);
         } else {
-            throw InputError("the forcing shell has over ten million wave vectors; narrow it");
+            throw InputError("the shell has over ten million wave vectors; narrow it");
         }
     }
 
@@ -82,14 +82,11 @@ private:
 
 }  // namespace
 
-double length(const Vector3& vector) {
-    return std::sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-}
-
-std::vector<Vector3> shell_vectors(const Geometry& grid, std::array<double, 2> bounds) {
+std::vector<Vector3> shell_vectors(const Geometry& grid, std::array<double, 2> bounds,
+                                   std::string_view owner) {
     ShellSearch search(grid, bounds);
     if (search.found().empty()) {
-        throw InputError(fmt::format("the forcing shell {:g} <= |k| <= {:g} is empty: {}",
+        throw InputError(fmt::format("the {} shell {:g} <= |k| <= {:g} is empty: {}", owner,
                                      bounds[0], bounds[1], search.nearest()));
     }
     return std::move(search.found());

@@ -57,7 +57,7 @@ void Simulation::start(Log& log) {
     check_initial_file(problem_, ranks_, log);
     if (initial.file) read_fields(*initial.file, state(), ranks_);
     clock_ = {.time = initial.time};
-    engine_.initialize(clock_.time);
+    initialize();
     longest_dt_ = clock_.dt = first_step(log);
 }
 
@@ -65,7 +65,7 @@ void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
     const RunRecord& record = checkpoint.record;
     read_fields(checkpoint.path, state(), ranks_);
     clock_ = {.step = record.step, .time = record.time, .last_dt = record.last_dt};
-    if (!problem_.initialized.empty()) engine_.initialize(clock_.time);
+    if (!problem_.initialized.empty()) initialize();
     clock_.dt = first_step(log);
 
     // The lagged step still holds if nothing has changed that bears on the limit.
@@ -95,14 +95,16 @@ Readings Simulation::measure() {
     if (!problem_.series_group) return readings;
     std::vector<double>& values = readings.diagnostics;
     values = engine_.measure(*problem_.series_group, clock_.time, clock_.dt);
+    if (problem_.settings.time.stop_when) {
+        readings.stop_condition = values.back() != 0;
+        values.pop_back();
+    }
+    readings.reports.assign(values.end() - std::ssize(problem_.reports), values.end());
+    values.resize(problem_.diagnostics.size());
 
     // A sound state may give such a diagnostic too, as 0 / 0.
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
         checked_step(engine_.inspect(clock_.time));
-    }
-    if (problem_.settings.time.stop_when) {
-        readings.stop_condition = values.back() != 0;
-        values.pop_back();
     }
     return readings;
 }
@@ -119,6 +121,13 @@ void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookm
                       .parameters = problem_.parameters,
                       .numbers = std::move(bookmarks)},
                      ranks_);
+}
+
+void Simulation::initialize() {
+    together(ranks_, [&] {
+        for (const SeedField& seed : problem_.seeds) seed.fill(state());
+    });
+    engine_.initialize(clock_.time);
 }
 
 // What is wrong with a state before any step is a mistake in the input.

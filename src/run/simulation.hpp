@@ -21,6 +21,7 @@ double bookmark(const RunRecord& record, const std::string& name, double otherwi
 
 struct Readings {
     std::vector<double> diagnostics;  // as in Problem::diagnostics
+    std::vector<double> reports;      // as in Problem::reports
     bool stop_condition = false;
 };
 
@@ -50,6 +51,7 @@ public:
     Engine& engine() { return engine_; }
 
 private:
+    void initialize();
     double first_step(Log& log);
     void compare_with_limit(double dt, Log& log);
     double checked_step(const StepReport& report);

@@ -20,7 +20,7 @@ TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, std::file
       checkpoint_step_(resumed != nullptr ? std::optional(resumed->step) : std::nullopt),
       watch_(settings_, job,
              placement.ranks.is_root() ? std::optional(folder_ / run_files::stop) : std::nullopt),
-      progress_(settings_, placement.problem.diagnostics, clock_, log) {
+      progress_(placement.problem, clock_, log) {
     outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, resumed));
 }
 

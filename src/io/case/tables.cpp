@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "io/case/seed.hpp"
+
 namespace larmor {
 namespace {
 
@@ -81,6 +83,13 @@ std::vector<Binding> read_bindings(const CaseValue& table) {
     return bindings;
 }
 
+std::array<double, 2> read_shell(const CaseValue& value) {
+    const std::vector<CaseValue> bounds = value.elements(2, false);
+    const std::array shell{bounds[0].between(0, unbounded), bounds[1].positive()};
+    if (shell[0] > shell[1]) value.refuse("is empty; give the smaller |k| first");
+    return shell;
+}
+
 Geometry read_grid(const CaseValue& table) {
     Geometry grid;
     if (const auto cells = table.find("cells")) {
@@ -119,6 +128,8 @@ InitialSettings read_initial(const CaseValue& table) {
             initial.file = member.path();
         } else if (entry.key == "time") {
             initial.time = member.number();
+        } else if (entry.kind == Entry::Kind::table) {
+            read_seed(member, initial);
         } else if (entry.text.ends_with(".h5")) {
             throw InputError(
                 entry.key_place,
@@ -146,10 +157,7 @@ std::optional<ForcingSettings> read_forcing(const CaseValue& table) {
     ForcingSettings forcing;
     forcing.amplitude = table.require("amplitude", "0.07").between(0, unbounded);
     if (const auto helicity = table.find("helicity")) forcing.helicity = helicity->between(-1, 1);
-    const CaseValue shell = table.require("shell", "[2.5, 3.5]");
-    const std::vector<CaseValue> bounds = shell.elements(2, false);
-    forcing.shell = {bounds[0].between(0, unbounded), bounds[1].positive()};
-    if (forcing.shell[0] > forcing.shell[1]) shell.refuse("is empty; give the smaller |k| first");
+    forcing.shell = read_shell(table.require("shell", "[2.5, 3.5]"));
     return forcing;
 }
 
