@@ -46,7 +46,10 @@ def test_a_forced_mhd_run_gives_the_same_bits_on_every_layout():
 
 def test_auto_stages_through_the_host_unless_mpi_takes_device_memory(larmor):
     larmor("run", "flow.toml", "parallel.device=cpu", "-o", "cpu")
-    for buffers, said in [("staged", "through pinned host"), ("direct", "straight from GPU memory")]:
+    for buffers, said in [
+        ("staged", "through pinned host"),
+        ("direct", "straight from GPU memory"),
+    ]:
         env = MATRIX["environment_for"](Layout((1, 1, 2), True, 0, buffers))
         words = ["parallel.device=cuda", "parallel.ranks=[1,1,2]", "-o", buffers]
         assert said in larmor("run", "flow.toml", *words, ranks=2, env=env).stdout
