@@ -15,6 +15,7 @@ dependencies:
   - ucx
   - hdf5 * mpi_openmpi_*
   - cli11
+  - fftw
   - fmt
   - tomlplusplus
   # Tests and the bundle.

@@ -32,6 +32,12 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 larmor_imported(hdf5 INCLUDES ${HDF5_C_INCLUDE_DIRS} LIBRARIES ${HDF5_C_LIBRARIES} MPI::MPI_C)
 
+# Debian's FFTW has no CMake package. Clusters' modules set FFTW_ROOT or FFTW_DIR.
+set(fftw_hints ${FFTW_ROOT} ENV FFTW_ROOT ENV FFTW_DIR)
+find_path(FFTW_INCLUDE_DIR fftw3.h HINTS ${fftw_hints} PATH_SUFFIXES include REQUIRED)
+find_library(FFTW_LIBRARY fftw3 HINTS ${fftw_hints} PATH_SUFFIXES lib lib64 REQUIRED)
+larmor_imported(fftw INCLUDES ${FFTW_INCLUDE_DIR} LIBRARIES ${FFTW_LIBRARY})
+
 # Optional, since conda-forge has no package of it.
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
 if(RANDOM123_INCLUDE_DIR)

@@ -5,6 +5,7 @@
 #include "acc/sema/elaborate.hpp"
 #include "acc/sema/initial.hpp"
 #include "acc/sema/name_check.hpp"
+#include "acc/sema/outputs.hpp"
 #include "acc/sema/parameters.hpp"
 #include "acc/syntax/parse.hpp"
 
@@ -37,6 +38,7 @@ struct Model::State {
           expander(make_environment(settings), bind_case(settings, model, case_module)) {
         if (!settings.geometry) return;
         warnings = elaborate(expander, model);
+        outputs = elaborate_outputs(expander, model);
         for (const auto& constant : case_module.own(NameKind::value)) {
             const Symbol& symbol = constant.second.front();
             expander.value_of(symbol, symbol.declaration->name.at);
@@ -66,6 +68,7 @@ struct Model::State {
     Module condition_module;  // where the case's diagnostics hide the model's names
     Expander expander;
     std::vector<std::string> warnings;
+    Outputs outputs;
 };
 
 Model::Model(const ModelReference& reference, const Settings& settings)
@@ -75,6 +78,8 @@ Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
 Equations& Model::equations() { return state_->elaborated().environment().equations; }
+
+const Outputs& Model::outputs() const { return state_->outputs; }
 
 double Model::number(const Snippet& expression) {
     const auto [value, at] = state_->read(expression, state_->case_module);

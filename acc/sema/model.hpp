@@ -12,6 +12,8 @@
 
 namespace larmor::acc {
 
+struct Outputs;
+
 // Where a model comes from: one that ships ("mhd"), or an .ac file.
 struct ModelReference {
     std::string name;
@@ -44,6 +46,9 @@ public:
 
     // Its graph grows with each expression read.
     Equations& equations();
+
+    // What it declares for spectra, averages and slices: see acc/sema/outputs.hpp.
+    const Outputs& outputs() const;
 
     // A constant, which may use the case's constants and the parameters.
     double number(const Snippet& expression);

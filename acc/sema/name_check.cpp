@@ -68,6 +68,7 @@ private:
             add_local(local.name);
         }
         if (declaration.value != nullptr) check(*declaration.value);
+        if (declaration.partner != nullptr) check(*declaration.partner);
         locals_.clear();
     }
 

@@ -77,20 +77,22 @@ struct Declaration {
         field, param, let, aux, diagnostic, function,  // these declare their name
         ddt, next, forced,                             // these name a field
         timestep, require, warn, report,
+        spectrum, average, slice, planar_rms,          // these name an output
     };
     // clang-format on
 
     Kind kind = Kind::let;
     Name name;  // the keyword, where there is no name
     const Expression* value = nullptr;
-    const Branch* branch = nullptr;  // the innermost that holds it
-    bool is_vector = false;          // field, aux
-    bool is_const = false;           // param
-    std::string text;                // a param's default as written; the message of a check
-    std::optional<Name> member;      // ddt, next
-    Update update = Update::set;     // ddt
-    std::vector<Name> arguments;     // function
-    std::vector<LocalLet> locals;    // function
+    const Expression* partner = nullptr;  // the second of a cross spectrum
+    const Branch* branch = nullptr;       // the innermost that holds it
+    bool is_vector = false;               // field, aux
+    bool is_const = false;                // param
+    std::string text;              // a param's or an output's value as written; a check's message
+    std::optional<Name> member;    // ddt, next
+    Update update = Update::set;   // ddt
+    std::vector<Name> arguments;   // function
+    std::vector<LocalLet> locals;  // function
 };
 
 // Owns all that was parsed into it, at addresses that don't change.

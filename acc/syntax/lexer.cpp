@@ -14,7 +14,7 @@ namespace {
 
 using Token = Parser::token;
 
-constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 18> opening_words{{
+constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 22> opening_words{{
     {"import", Token::IMPORT},
     {"field", Token::FIELD},
     {"const", Token::CONST},
@@ -26,6 +26,10 @@ constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 18> o
     {"next", Token::NEXT},
     {"diagnostic", Token::DIAGNOSTIC},
     {"report", Token::REPORT},
+    {"spectrum", Token::SPECTRUM},
+    {"average", Token::AVERAGE},
+    {"slice", Token::SLICE},
+    {"planar_rms", Token::PLANAR_RMS},
     {"timestep", Token::TIMESTEP},
     {"require", Token::REQUIRE},
     {"warn", Token::WARN},

@@ -43,6 +43,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %token IMPORT "'import'" FIELD "'field'" CONST "'const'" PARAM "'param'" LET "'let'" FN "'fn'"
 %token AUX "'aux'" DDT "'ddt'" NEXT "'next'" DIAGNOSTIC "'diagnostic'" TIMESTEP "'timestep'"
 %token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
+%token SPECTRUM "'spectrum'" AVERAGE "'average'" SLICE "'slice'" PLANAR_RMS "'planar_rms'"
 %token REPORT "'report'" RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
 %token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
 %token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
@@ -54,6 +55,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %type <std::optional<Name>> member
 %type <bool> vector constness
 %type <Update> update
+%type <Declaration::Kind> output
 %type <std::vector<Name>> names arguments
 %type <std::vector<LocalLet>> locals
 %type <Expression*> expression
@@ -119,6 +121,25 @@ statement
     }
     | DIAGNOSTIC name ASSIGN expression { build.declare(D::diagnostic, $name, $expression); }
     | REPORT name ASSIGN expression { build.declare(D::report, $name, $expression); }
+    | SPECTRUM name ASSIGN expression {
+        build.declare(D::spectrum, $name, $expression).text = build.text(@expression);
+    }
+    | SPECTRUM name ASSIGN expression[left] COMMA expression[right] {
+        Declaration& spectrum = build.declare(D::spectrum, $name, $left);
+        spectrum.partner = $right;
+        spectrum.text = build.text({@left.begin, @right.end});
+    }
+    | output name ASSIGN expression {
+        build.declare($output, $name, $expression).text = build.text(@expression);
+    }
+    | output names {
+        const D kind = $output;
+        for (const Name& name : std::vector<Name>($names)) {
+            Expression* value = build.make(E::name, @names, {}, name);
+            value->at = name.at;
+            build.declare(kind, name, value).text = name.text;
+        }
+    }
     | TIMESTEP ASSIGN expression {
         build.declare(D::timestep, {"timestep", build.at(@1)}, $expression);
     }
@@ -140,6 +161,12 @@ block: OPEN_BRACE declarations CLOSE_BRACE;
 vector: %empty { $$ = false; } | VEC3 { $$ = true; };
 constness: PARAM { $$ = false; } | CONST PARAM { $$ = true; };
 member: %empty {} | DOT name { $$ = $name; };
+
+output
+    : AVERAGE { $$ = D::average; }
+    | SLICE { $$ = D::slice; }
+    | PLANAR_RMS { $$ = D::planar_rms; }
+    ;
 
 update
     : ASSIGN { $$ = Update::set; }

@@ -25,17 +25,6 @@ Paths cuda_toolkit_roots() {
     return roots;
 }
 
-// The last is empty, which leaves a bare name for the loader to look up.
-Paths nvrtc_folders() {
-    Paths folders;
-    for (const auto& root : cuda_toolkit_roots()) {
-        folders.push_back(root / "lib64");
-        folders.push_back(root / "lib");
-    }
-    folders.emplace_back();
-    return folders;
-}
-
 // A release that is too new for the driver comes last, so that the caller can say what is wrong.
 Paths nvrtc_candidates(const Paths& folders, int newest_major) {
     Paths usable;
@@ -52,8 +41,19 @@ Paths nvrtc_candidates(const Paths& folders, int newest_major) {
 
 }  // namespace
 
+Paths toolkit_library_folders(const std::optional<std::filesystem::path>& folder) {
+    if (folder) return {std::filesystem::absolute(*folder)};
+    Paths folders;
+    for (const auto& root : cuda_toolkit_roots()) {
+        folders.push_back(root / "lib64");
+        folders.push_back(root / "lib");
+    }
+    folders.emplace_back();
+    return folders;
+}
+
 SharedLibrary open_nvrtc(const std::optional<std::filesystem::path>& folder, int newest_major) {
-    const Paths folders = folder ? Paths{std::filesystem::absolute(*folder)} : nvrtc_folders();
+    const Paths folders = toolkit_library_folders(folder);
     std::string broken;
     for (const auto& path : nvrtc_candidates(folders, newest_major)) {
         try {

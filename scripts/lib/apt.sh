@@ -8,7 +8,8 @@ apt_packages() {
         case $purpose in
             build)
                 printf '%s\n' g++ cmake ninja-build bison flex libfl-dev openmpi-bin libopenmpi-dev \
-                    libhdf5-openmpi-dev libcli11-dev libfmt-dev librandom123-dev libtomlplusplus-dev
+                    libhdf5-openmpi-dev libcli11-dev libfftw3-dev libfmt-dev librandom123-dev \
+                    libtomlplusplus-dev
                 ;;
             test) printf '%s\n' libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;

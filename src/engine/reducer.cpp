@@ -5,6 +5,7 @@
 
 #include "acc/emit/layout.hpp"
 #include "acc/prelude/reduction.hpp"
+#include "engine/limbs.hpp"
 
 namespace larmor {
 namespace {
@@ -133,11 +134,7 @@ std::vector<double> Reducer::totals() {
     const int bits = acc::limb_bits(kernel_.graph.cells());
     std::vector<double> sums;
     for (std::size_t s = 0; s < exponents_.size(); ++s) {
-        const auto limb = std::span(limbs).subspan(s * prelude::limb_count, prelude::limb_count);
-        const __int128_t upper = __int128_t{limb[0]} * (__int128_t{1} << bits) + limb[1];
-        const double total =
-            static_cast<double>(upper) + std::ldexp(static_cast<double>(limb[2]), -bits);
-        sums.push_back(std::ldexp(total, exponents_[s] - 2 * bits));
+        sums.push_back(value_of_limbs(&limbs[s * prelude::limb_count], bits, exponents_[s]));
     }
     return sums;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "acc/base/text.hpp"
+#include "io/case/analysis_keys.hpp"
 #include "io/case/schema.hpp"
 #include "io/case/tables.hpp"
 
@@ -94,7 +95,10 @@ void read_remaining_tables(const CaseValue& root, Case& settings) {
         settings.time = read_time(*table, settings.initial.time);
     if (const auto table = root.find("diagnostics"))
         settings.diagnostics = read_diagnostics(*table);
-    if (const auto table = root.find("output")) settings.output = read_output(*table);
+    if (const auto table = root.find("output")) {
+        settings.output = read_output(*table);
+        settings.analysis = read_analysis(*table, settings.grid);
+    }
     if (const auto table = root.find("parallel")) settings.parallel = read_parallel(*table);
 }
 

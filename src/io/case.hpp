@@ -11,6 +11,7 @@
 #include "acc/base/geometry.hpp"
 #include "acc/base/snippet.hpp"
 #include "acc/sema/model.hpp"
+#include "io/analysis_settings.hpp"
 #include "io/case_document.hpp"
 
 namespace larmor {
@@ -87,6 +88,7 @@ struct Case {
     TimeSettings time;
     std::vector<Binding> diagnostics;  // in the order written
     OutputSettings output;
+    AnalysisSettings analysis;
     ParallelSettings parallel;
 
     // Where the value of a key such as "time.dt" was written, for an InputError about it. For a

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <system_error>
 #include <utility>
 
@@ -105,6 +106,18 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
         std::filesystem::remove(partial, ignored);
         throw;
     }
+}
+
+std::set<std::int64_t> numbered_files(const std::filesystem::path& folder) {
+    std::set<std::int64_t> numbers;
+    if (!is_directory(folder)) return numbers;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        const std::string name = entry.path().filename();
+        std::uint32_t number = 0;
+        if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc{})
+            numbers.insert(number);
+    }
+    return numbers;
 }
 
 FolderLock::FolderLock(const std::filesystem::path& folder)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -42,6 +43,10 @@ void rename_durably(const std::filesystem::path& from, const std::filesystem::pa
 
 // A reader, or a kill, finds either the old text or the new.
 void write_atomically(const std::filesystem::path& path, std::string_view text);
+
+// The numbers that names in a folder start with: of our files, whole or partial, and perhaps of the
+// user's. None if there is no such folder.
+std::set<std::int64_t> numbered_files(const std::filesystem::path& folder);
 
 // Keeps a second run out of a folder until this object or its process ends. One rank holds it.
 // It makes the empty file folder/.lock, which stays.

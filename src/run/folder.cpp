@@ -79,7 +79,7 @@ void RunFolder::claim(const Problem& problem, bool continued) {
 
 void RunFolder::refuse_if_used() const {
     if (reuse_ != Reuse::refuse) return;
-    const auto refuse = [&](const char* name) {
+    const auto refuse = [&](const std::string& name) {
         if (!fs::exists(path_ / name)) return;
         throw InputError(fmt::format(
             "{} already holds a run ({}). Continue it with --resume, replace it with --overwrite, "
@@ -87,10 +87,13 @@ void RunFolder::refuse_if_used() const {
             path_.string(), name));
     };
     for (const char* name : result_files) refuse(name);
-    refuse("snapshots/000000.h5");
+    for (const std::string name : {"snapshots", run_files::spectra, run_files::averages,
+                                   run_files::slices, run_files::histograms}) {
+        refuse(name + "/000000.h5");
+    }
 }
 
-// The snapshots are their writer's to remove.
+// The numbered files are their writers' to remove.
 void RunFolder::clear(const Problem& problem) const {
     if (const auto& file = problem.settings.initial.file; file && is_result(*file, path_)) {
         throw InputError(problem.settings.place_of("initial.file"),

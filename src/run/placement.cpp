@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "comm/together.hpp"
@@ -107,6 +108,11 @@ Placement::Placement(const Problem& problem, const Hardware& hardware, const Com
       buffers(choose_buffers(buffer_mode(problem.settings.parallel.buffers), hardware.is_gpu(),
                              mpi_supports_cuda())),
       bytes_per_rank(memory_needed(problem.program, decomposition)) {
+    if (!hardware.is_gpu()) {
+        const std::int64_t room = std::numeric_limits<std::int64_t>::max() - bytes_per_rank;
+        bytes_per_rank +=
+            std::min(room, analysis_bytes(problem.analysis, problem.settings, decomposition));
+    }
     require_one_backend(hardware, ranks);
     require_memory(*this);
 }
@@ -122,6 +128,10 @@ void Placement::describe(Log& log) const {
     }
     log.item("memory", format_bytes(static_cast<double>(bytes_per_rank)) +
                            (ranks.size() > 1 ? " a rank" : ""));
+    if (const auto bytes = analysis_bytes(problem.analysis, problem.settings, decomposition)) {
+        log.item("analysis", format_bytes(static_cast<double>(bytes)) +
+                                 (hardware.is_gpu() ? " more, on the host" : " of that"));
+    }
     gather_warnings(hardware, ranks, log);
 }
 

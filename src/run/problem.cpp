@@ -152,6 +152,10 @@ public:
         problem_.snapshot_group = add_group(workload_.samples, values);
     }
 
+    void add_analysis() {
+        problem_.analysis = plan_analysis(settings_, model_, workload_, problem_.diagnostics);
+    }
+
 private:
     Problem& problem_;
     const Case& settings_;
@@ -172,6 +176,7 @@ acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
         builder.add_series();
         builder.add_step_limit();
         builder.add_snapshots();
+        builder.add_analysis();
     }
     return acc::lower(model.equations(), builder.workload());
 }

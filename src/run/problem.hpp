@@ -7,6 +7,7 @@
 
 #include "acc/ir/program.hpp"
 #include "io/case.hpp"
+#include "run/analysis/plan.hpp"
 #include "run/forcing.hpp"
 #include "run/schedule.hpp"
 #include "run/seed_field.hpp"
@@ -45,6 +46,7 @@ struct Problem {
     std::optional<int> series_group;    // the diagnostics, the reports, then any time.stop_when
     std::optional<int> limit_group;     // the stable step, to hold against a fixed one
     std::optional<int> snapshot_group;  // without it a snapshot holds the state
+    AnalysisPlan analysis;
 
     acc::Program program;  // last, since making it fills in the members above
 };

@@ -7,6 +7,7 @@
 
 #include "comm/together.hpp"
 #include "io/state_reader.hpp"
+#include "run/analysis/recorders.hpp"
 #include "run/divergence.hpp"
 #include "run/format.hpp"
 #include "run/stored_state.hpp"
@@ -44,7 +45,8 @@ double bookmark(const RunRecord& record, const std::string& name, double otherwi
 }
 
 Simulation::Simulation(const Placement& placement, bool tune, Log& log)
-    : problem_(placement.problem),
+    : placement_(placement),
+      problem_(placement.problem),
       ranks_(placement.ranks),
       engine_(problem_.program, placement.decomposition, ranks_, placement.hardware.device(),
               placement.hardware.cache(), engine_options(placement, tune)) {
@@ -92,21 +94,28 @@ std::int64_t Simulation::step(std::int64_t signal) {
 
 Readings Simulation::measure() {
     Readings readings;
-    if (!problem_.series_group) return readings;
     std::vector<double>& values = readings.diagnostics;
-    values = engine_.measure(*problem_.series_group, clock_.time, clock_.dt);
+    if (problem_.series_group) {
+        values = engine_.measure(*problem_.series_group, clock_.time, clock_.dt);
+    }
     if (problem_.settings.time.stop_when) {
         readings.stop_condition = values.back() != 0;
         values.pop_back();
     }
     readings.reports.assign(values.end() - std::ssize(problem_.reports), values.end());
-    values.resize(problem_.diagnostics.size());
+    values.resize(values.size() - problem_.reports.size());
 
     // A sound state may give such a diagnostic too, as 0 / 0.
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
         checked_step(engine_.inspect(clock_.time));
     }
+    CellValues planar = cell_values(problem_.analysis.planar_groups);
+    for (const double value : measure_planar_columns(placement_, planar)) values.push_back(value);
     return readings;
+}
+
+CellValues Simulation::cell_values(SampleGroups groups) {
+    return {groups, [this](int group) -> FieldStore& { return sample(group); }};
 }
 
 void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks) {

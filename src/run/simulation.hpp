@@ -44,6 +44,7 @@ public:
     Readings measure();
     FieldStore& state() { return engine_.state(); }
     FieldStore& sample(int group) { return engine_.sample(group, clock_.time, clock_.dt); }
+    CellValues cell_values(SampleGroups groups);  // of the present state
 
     // Never stores a state that has diverged.
     void checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks = {});
@@ -56,6 +57,7 @@ private:
     void compare_with_limit(double dt, Log& log);
     double checked_step(const StepReport& report);
 
+    const Placement& placement_;
     const Problem& problem_;
     Communicator ranks_;
     Engine engine_;

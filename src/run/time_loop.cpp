@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "run/analysis/record_output.hpp"
 #include "run/divergence.hpp"
 #include "run/folder.hpp"
 #include "run/snapshot_output.hpp"
@@ -21,6 +22,7 @@ TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, std::file
       watch_(settings_, job,
              placement.ranks.is_root() ? std::optional(folder_ / run_files::stop) : std::nullopt),
       progress_(placement.problem, clock_, log) {
+    outputs_ = make_record_outputs(placement, folder_, resumed, log);
     outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, resumed));
 }
 

@@ -82,6 +82,8 @@ public:
         context_.call(finish_queued_work, &Api::cuStreamSynchronize, stream_.get());
     }
 
+    StreamHandle handle() const { return stream_.get(); }
+
 private:
     const Context& context_;
     Context::Owned<StreamHandle> stream_;
@@ -95,6 +97,10 @@ std::unique_ptr<Stream> make_stream(const Context& context, Priority priority) {
 
 std::unique_ptr<Event> make_event(const Context& context) {
     return std::make_unique<CudaEvent>(context);
+}
+
+StreamHandle handle_of(const Stream& stream) {
+    return dynamic_cast<const CudaStream&>(stream).handle();
 }
 
 }  // namespace larmor::cuda

@@ -49,7 +49,21 @@ void check_spacing(const CaseValue& size, const Geometry& grid, int axis) {
     }
 }
 
-std::vector<Binding> read_snapshot_fields(const CaseValue& value) {
+std::optional<bool> read_tune(const CaseValue& value) {
+    if (value.entry().kind == Entry::Kind::boolean) return value.boolean();
+    if (value.entry().text != "auto") value.refuse("must be \"auto\", true or false");
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Binding> read_bindings(const CaseValue& table) {
+    std::vector<Binding> bindings;
+    for (const CaseValue& member : table.members()) bindings.push_back(member.binding());
+    return bindings;
+}
+
+std::vector<Binding> read_named_values(const CaseValue& value) {
     if (value.entry().kind == Entry::Kind::table) return read_bindings(value);
     std::vector<Binding> fields;
     for (const CaseValue& element :
@@ -67,20 +81,6 @@ std::vector<Binding> read_snapshot_fields(const CaseValue& value) {
         fields.push_back({name, element.entry().place, {element.snippet()}});
     }
     return fields;
-}
-
-std::optional<bool> read_tune(const CaseValue& value) {
-    if (value.entry().kind == Entry::Kind::boolean) return value.boolean();
-    if (value.entry().text != "auto") value.refuse("must be \"auto\", true or false");
-    return std::nullopt;
-}
-
-}  // namespace
-
-std::vector<Binding> read_bindings(const CaseValue& table) {
-    std::vector<Binding> bindings;
-    for (const CaseValue& member : table.members()) bindings.push_back(member.binding());
-    return bindings;
 }
 
 std::array<double, 2> read_shell(const CaseValue& value) {
@@ -204,7 +204,7 @@ OutputSettings read_output(const CaseValue& table) {
     if (const auto every = table.find("checkpoint_walltime"))
         output.checkpoint_walltime = every->duration();
     if (const auto fields = table.find("snapshot_fields"))
-        output.snapshot_fields = read_snapshot_fields(*fields);
+        output.snapshot_fields = read_named_values(*fields);
     if (const auto precision = table.find("snapshot_precision"))
         output.snapshot_precision = read_precision(*precision);
     if (const auto timeline = table.find("timeline")) output.timeline = timeline->boolean();

@@ -7,6 +7,7 @@
 namespace larmor {
 
 std::vector<Binding> read_bindings(const CaseValue& table);
+std::vector<Binding> read_named_values(const CaseValue& value);  // such a table, or plain names
 std::array<double, 2> read_shell(const CaseValue& value);
 Geometry read_grid(const CaseValue& table);
 InitialSettings read_initial(const CaseValue& table);

@@ -201,6 +201,25 @@ template std::int64_t read_attribute(hid_t, const std::string&);
 template std::uint64_t read_attribute(hid_t, const std::string&);
 template std::array<double, 3> read_attribute(hid_t, const std::string&);
 
+void write_text_attribute(hid_t owner, const std::string& name, const std::string& text) {
+    const Handle type = string_type(std::max<std::size_t>(text.size(), 1));
+    const Handle attribute(
+        H5Acreate2(owner, name.c_str(), type, make_space({}), H5P_DEFAULT, H5P_DEFAULT),
+        "create the attribute " + name);
+    check(H5Awrite(attribute, type, text.c_str()), "write the attribute " + name);
+}
+
+std::string read_text_attribute(hid_t owner, const std::string& name) {
+    const std::string doing = "read the attribute " + name;
+    const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT), doing);
+    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute), doing)) != 1) {
+        throw Error(fmt::format("the attribute {} has the wrong size", name));
+    }
+    std::string text(H5Tget_size(Handle(H5Aget_type(attribute), doing)), '\0');
+    check(H5Aread(attribute, string_type(text.size()), text.data()), doing);
+    return text.substr(0, text.find('\0'));
+}
+
 void write_numbers(hid_t parent, const std::string& name, const std::vector<double>& numbers) {
     write_whole(parent, name, H5T_NATIVE_DOUBLE, {numbers.size()}, numbers.data());
 }

@@ -90,6 +90,8 @@ template <class T>
 void write_attribute(hid_t owner, const std::string& name, const T& value);
 template <class T>
 T read_attribute(hid_t owner, const std::string& name);
+void write_text_attribute(hid_t owner, const std::string& name, const std::string& text);
+std::string read_text_attribute(hid_t owner, const std::string& name);
 
 // Small datasets. Strings have a fixed length, since no checksum guards HDF5's heap of others.
 void write_numbers(hid_t parent, const std::string& name, const std::vector<double>& numbers);

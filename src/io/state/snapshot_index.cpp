@@ -2,27 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <set>
-
 #include "io/files.hpp"
 #include "io/state/xdmf.hpp"
 
 namespace larmor {
 namespace {
-
-// Of snapshots, whole or partial, and perhaps of the user's files with names that start alike.
-std::set<std::int64_t> numbers_in(const std::filesystem::path& snapshots) {
-    std::set<std::int64_t> numbers;
-    if (!is_directory(snapshots)) return numbers;
-    for (const auto& entry : std::filesystem::directory_iterator(snapshots)) {
-        const std::string name = entry.path().filename();
-        std::uint32_t number = 0;
-        if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc{})
-            numbers.insert(number);
-    }
-    return numbers;
-}
 
 std::optional<StateHeader> header_if_readable(const std::filesystem::path& path) {
     try {
@@ -39,7 +23,7 @@ std::string snapshot_name(std::int64_t number) { return fmt::format("snapshots/{
 SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::optional<std::int64_t> last_step)
     : folder_(std::move(folder)) {
     std::vector<std::filesystem::path> dropped;
-    for (const std::int64_t number : numbers_in(folder_ / "snapshots")) {
+    for (const std::int64_t number : numbered_files(folder_ / "snapshots")) {
         const std::filesystem::path path = folder_ / snapshot_name(number);
         dropped.push_back(partial_path(path));
         if (!exists(path)) continue;

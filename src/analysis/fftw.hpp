@@ -1,0 +1,10 @@
+#pragma once
+
+#include "device/line_fft.hpp"
+
+namespace larmor {
+
+// Transforms by FFTW. A line's modes depend on that line alone, in every bit.
+FftPlanner fftw_planner(int threads);
+
+}  // namespace larmor

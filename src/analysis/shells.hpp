@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "acc/base/geometry.hpp"
+
+namespace larmor {
+
+// Sorts a grid's Fourier modes into shells, round(|k| / k1), out to the corners. k1 is 2 pi over
+// the longest side that is transformed; `kept_axis` and axes of one cell aren't.
+class Shells {
+public:
+    // Throws InputError if a transformed axis has walls, or the shells would be absurdly many.
+    Shells(const Geometry& grid, std::optional<int> kept_axis);
+
+    std::int64_t count() const { return count_; }
+    double k1() const { return k1_; }
+
+    // 1 / N^2 for N transformed cells: the factor on a product of two modes.
+    double normalisation() const { return normalisation_; }
+
+    // (k / k1)^2 of the mode with this index along an axis.
+    double square(int axis, std::int64_t index) const {
+        const double k = steps_[axis] * static_cast<double>(std::min(index, cells_[axis] - index));
+        return k * k;
+    }
+
+    // From the sum of those. A mode midway goes outward, whatever the round-off in the box's sides.
+    static std::int64_t shell_of(double square) {
+        return static_cast<std::int64_t>(std::sqrt(square) + (0.5 + 1e-9));
+    }
+
+private:
+    Int3 cells_;
+    std::array<double, 3> steps_{};
+    double k1_ = 0, normalisation_ = 1;
+    std::int64_t count_ = 1;
+};
+
+}  // namespace larmor
