@@ -1,5 +1,7 @@
 #include "run/hardware.hpp"
 
+#include "device/cpu/limits.hpp"
+
 namespace larmor {
 namespace {
 
@@ -14,8 +16,8 @@ DeviceKind kind_of(ParallelSettings::Device device) {
 }  // namespace
 
 Hardware::Hardware(const ParallelSettings& settings)
-    : opened_(open_device(
-          {.kind = kind_of(settings.device), .threads = settings.threads.value_or(0)})) {}
+    : host_threads_(settings.threads.value_or(default_threads(local_rank(), cpu_share()))),
+      opened_(open_device({.kind = kind_of(settings.device), .threads = host_threads_})) {}
 
 std::string Hardware::description() const {
     const std::string& reason = opened_.fallback_reason;

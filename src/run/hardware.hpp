@@ -13,12 +13,14 @@ public:
 
     Device& device() const { return *opened_.device; }
     bool is_gpu() const { return device().target().backend == acc::Backend::cuda; }
+    int host_threads() const { return host_threads_; }  // also beside a GPU
     const KernelCache& cache() const { return cache_; }
 
     std::string description() const;
     std::vector<std::string> warnings() const;
 
 private:
+    int host_threads_;
     OpenedDevice opened_;
     KernelCache cache_;
 };

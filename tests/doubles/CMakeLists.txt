@@ -24,6 +24,9 @@ target_link_libraries(larmor_nvrtc_double PRIVATE larmor_acc)
 larmor_embed(larmor_nvrtc_double shim
     ${CMAKE_CURRENT_SOURCE_DIR}/twin.hpp ${CMAKE_CURRENT_SOURCE_DIR}/nvrtc/shim.cuh)
 
+larmor_double(larmor_cufft_double libcufft.so.12 cufft/cufft.cpp)
+target_link_libraries(larmor_cufft_double PRIVATE larmor_acc)
+
 # It is preloaded into launchers and compilers too, so it links neither MPI nor a sanitizer.
 larmor_double(larmor_mpi_double libcuda_aware_mpi.so mpi/cuda_aware_mpi.cpp)
 target_include_directories(larmor_mpi_double SYSTEM PRIVATE

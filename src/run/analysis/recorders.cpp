@@ -14,7 +14,7 @@ namespace larmor {
 namespace {
 
 Team team_of(const Placement& placement) {
-    return {placement.ranks, placement.hardware.device().target().threads};
+    return {placement.ranks, placement.hardware.host_threads()};
 }
 
 Box owned_by(const Placement& placement) {

@@ -1,12 +1,16 @@
-// Compiles only if our declarations of the driver and NVRTC agree with the CUDA Toolkit's.
+// Compiles only if our declarations of the driver, NVRTC and cuFFT agree with the CUDA Toolkit's.
 
 #include <cuda.h>
 #include <nvrtc.h>
+#if __has_include(<cufft.h>)
+#include <cufft.h>
+#endif
 
 #include <string_view>
 #include <type_traits>
 
 #include "acc/toolchain/nvrtc_api.hpp"
+#include "device/cuda/cufft_api.hpp"
 #include "device/cuda/driver_api.hpp"
 
 namespace larmor {
@@ -37,6 +41,9 @@ LARMOR_SAME_HANDLE(CUfunction, cuda::FunctionHandle)
 LARMOR_SAME_HANDLE(CUstream, cuda::StreamHandle)
 LARMOR_SAME_HANDLE(CUevent, cuda::EventHandle)
 LARMOR_SAME_HANDLE(nvrtcProgram, acc::nvrtc::Program)
+#ifdef CUFFT_VERSION
+LARMOR_SAME_HANDLE(cufftDoubleComplex*, cufft::Complex*)
+#endif
 
 template <class Theirs, class Declared>
 constexpr bool agrees = std::is_same_v<typename Ours<Theirs>::Type, Declared>;
@@ -86,4 +93,18 @@ LARMOR_CHECK_NVRTC(nvrtcGetErrorString, ())
 static_assert(success == NVRTC_SUCCESS);
 
 }  // namespace acc::nvrtc
+
+#ifdef CUFFT_VERSION
+namespace cufft {
+
+#define LARMOR_CHECK_CUFFT(function, parameters) \
+    static_assert(agrees<decltype(&::function), decltype(Api::function)>);
+LARMOR_CUFFT_FUNCTIONS(LARMOR_CHECK_CUFFT)
+static_assert(success == CUFFT_SUCCESS && allocation_failed == CUFFT_ALLOC_FAILED);
+static_assert(real_to_complex == CUFFT_D2Z && complex_to_complex == CUFFT_Z2Z);
+static_assert(forward == CUFFT_FORWARD);
+
+}  // namespace cufft
+#endif
+
 }  // namespace larmor

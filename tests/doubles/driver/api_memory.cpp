@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "doubles/driver/exports.hpp"
+#include "doubles/library_work.hpp"
 
 namespace larmor::cuda {
 namespace {
@@ -41,6 +42,18 @@ LARMOR_EXPORT void* larmor_mpi_alias(const void* address) {
     auto* reachable = static_cast<std::byte*>(const_cast<void*>(address));
     driver_call([&](Machine& machine) { reachable = machine.memory.alias(reachable); });
     return reachable;
+}
+
+// For the double of cuFFT.
+LARMOR_EXPORT Result larmor_queue_library_work(StreamHandle stream,
+                                               const doubles::LibraryWork* work) {
+    return context_call([=](Machine& machine) {
+        for (const auto range : work->touched) {
+            require(machine.memory.holds(range.data(), std::ssize(range), Side::device),
+                    Code::invalid_value, "the range is not within a device buffer");
+        }
+        machine.submit(stream, work->run);
+    });
 }
 
 extern "C" {
