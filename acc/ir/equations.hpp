@@ -7,6 +7,7 @@
 
 #include "acc/base/geometry.hpp"
 #include "acc/ir/graph.hpp"
+#include "acc/ir/wall.hpp"
 
 namespace larmor::acc {
 
@@ -42,6 +43,7 @@ struct Equations {
     std::vector<NamedNode> diagnostics;  // these, like the next, don't depend on the cell
     std::optional<NodeId> time_step;     // the largest stable step
     std::optional<ForcedField> forced;
+    std::vector<Wall> walls;
 };
 
 }  // namespace larmor::acc

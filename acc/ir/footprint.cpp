@@ -5,7 +5,6 @@
 #include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
-namespace {
 
 // A cell near a side reads across that side alone, and one near an edge across both: so an offset
 // reaches the segment of every subset of the axes along which it moves.
@@ -20,8 +19,6 @@ void add_offset(Reach& reach, Int3 offset) {
         if (direction != Int3{}) reach[direction] = max_each(reach[direction], depth);
     }
 }
-
-}  // namespace
 
 Footprint footprint_of(const Graph& graph, std::span<const NodeId> roots) {
     Footprint footprint;

@@ -18,6 +18,7 @@ using Footprint = std::map<FieldId, Reach>;
 // x side, the y side and the edge between them.
 Footprint footprint_of(const Graph& graph, std::span<const NodeId> roots);
 
+void add_offset(Reach& reach, Int3 offset);
 void merge_into(Footprint& footprint, const Footprint& more);
 
 // The halo that holds the footprint, along each axis.

@@ -75,6 +75,7 @@ public:
                 {add_pass({.name = "measure", .host_values = values}), values});
         }
         for (const auto& values : workload.samples) add_sample(values);
+        add_ghost_fills();
         return std::move(program_);
     }
 
@@ -207,7 +208,28 @@ private:
         return aux_kernels_.at(round);
     }
 
+    // One kernel serves every pass, so it fills as much as any of them reads.
+    void add_ghost_fills() {
+        std::vector<Footprint> read;
+        for (const Pass& pass : program_.passes()) {
+            const std::vector<Footprint> exchanges = program_.exchanges(pass);
+            read.resize(std::max(read.size(), exchanges.size()));
+            for (std::size_t i = 0; i < exchanges.size(); ++i) merge_into(read[i], exchanges[i]);
+        }
+        program_.ghost_fills = plan_ghosts(program_.equations, read);
+        for (GhostFill& fill : program_.ghost_fills) {
+            fill.kernel = make_kernel("fill_ghosts", std::move(fill.kernel.stores), {});
+        }
+    }
+
     int add_kernel(std::string name, std::vector<Store> stores, std::vector<Reduction> reductions) {
+        program_.kernels.push_back(
+            make_kernel(std::move(name), std::move(stores), std::move(reductions)));
+        return static_cast<int>(program_.kernels.size()) - 1;
+    }
+
+    Kernel make_kernel(std::string name, std::vector<Store> stores,
+                       std::vector<Reduction> reductions) {
         if (const int earlier = name_uses_[name]++; earlier > 0)
             name += fmt::format("_{}", earlier + 1);
         Kernel kernel{.name = std::move(name),
@@ -223,8 +245,7 @@ private:
         extract_arguments(graph(), kernel);
         form_fmas(kernel);
         check_limits(kernel);
-        program_.kernels.push_back(std::move(kernel));
-        return static_cast<int>(program_.kernels.size()) - 1;
+        return kernel;
     }
 
     Program program_;

@@ -18,15 +18,33 @@ Footprint Program::footprint(const Pass& pass) const {
     return all;
 }
 
+std::vector<Footprint> Program::exchanges(const Pass& pass) const {
+    std::vector<Footprint> halos(pass.size());
+    for (const auto& [field, reach] : footprint(pass)) {
+        const Array array{field, Copy::current};
+        const auto writer = std::ranges::find_if(pass, [&](int kernel) {
+            return std::ranges::count(kernels[kernel].stores, array, &Store::array) > 0;
+        });
+        const auto before = writer == pass.end() ? 0 : writer - pass.begin() + 1;
+        if (!reach.empty()) halos[before].emplace(field, reach);
+    }
+    if (!ghost_fills.empty()) plan_ghosts(equations, halos);
+    return halos;
+}
+
 Footprint Program::step_footprint() const {
     Footprint all = footprint(middle_substep);
     merge_into(all, footprint(replacement));
+    for (const Pass& pass : {middle_substep, replacement}) {
+        for (const Footprint& halos : exchanges(pass)) merge_into(all, halos);
+    }
     return all;
 }
 
 Int3 Program::halo() const {
     Int3 radius;
     for (const Kernel& kernel : kernels) radius = max_each(radius, radius_of(kernel.footprint()));
+    for (const GhostFill& fill : ghost_fills) radius = max_each(radius, fill.halo);
     return radius;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "acc/ir/equations.hpp"
+#include "acc/ir/ghosts.hpp"
 #include "acc/ir/kernel.hpp"
 #include "acc/ir/workload.hpp"
 
@@ -42,8 +43,14 @@ struct Program {
     std::vector<Measurement> measurements;
     std::vector<Sample> samples;
 
+    // The i-th goes with the i-th exchange of any pass. There are none without walls.
+    std::vector<GhostFill> ghost_fills;
+
     std::set<Pass> passes() const;
     Footprint footprint(const Pass& pass) const;
+    // The halos to fill before each kernel of a pass: first all that the pass reads of the state,
+    // and then those of each aux field as soon as it is stored.
+    std::vector<Footprint> exchanges(const Pass& pass) const;
     // What a substep reads: the traffic that a decomposition should keep small.
     Footprint step_footprint() const;
     // The halo that every field has.

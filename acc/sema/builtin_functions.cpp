@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "acc/sema/builtins.hpp"
+#include "acc/sema/ghost_values.hpp"
 #include "acc/sema/operators.hpp"
 
 namespace larmor::acc {
@@ -120,13 +121,38 @@ Value builtin_noise(const BuiltinCall& call) {
     return call.pairs(Op::mul, radius, call.each(Op::cos, angle));
 }
 
+const GhostCell& ghost_cell(const BuiltinCall& call) {
+    auto& ghost = call.environment.ghost;
+    if (!ghost) {
+        throw SourceError(
+            call.expression.at,
+            fmt::format(
+                "{}() can be used only in a boundary condition, or in a function that one calls",
+                call.name().text));
+    }
+    ++ghost->uses;
+    return *ghost;
+}
+
+Value builtin_normal(const BuiltinCall& call) {
+    const Int3 normal = ghost_cell(call).face.outwards(1);
+    const auto part = [&](int axis) { return call.constant(static_cast<double>(normal[axis])); };
+    return stack_values(std::array{part(0), part(1), part(2)});
+}
+
+Value builtin_at_wall(const BuiltinCall& call) {
+    const GhostCell& ghost = ghost_cell(call);
+    return call.arguments[0].map(
+        [&](NodeId node) { return value_at_wall(call.graph, node, ghost.face, ghost.layer); });
+}
+
 struct BuiltinFunction {
     std::string_view name;
     Arity arity;
     Value (*call)(const BuiltinCall&);
 };
 
-constexpr std::array<BuiltinFunction, 12> builtin_functions{{
+constexpr std::array<BuiltinFunction, 15> builtin_functions{{
     {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
     {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
     {"component", {2}, builtin_component},
@@ -143,6 +169,9 @@ constexpr std::array<BuiltinFunction, 12> builtin_functions{{
     {"max", {1, true}, [](const BuiltinCall& call) { return extreme(call, Op::max); }},
     {"uniform", {0}, builtin_uniform},
     {"noise", {0}, builtin_noise},
+    {"normal", {0}, builtin_normal},
+    {"layer", {0}, [](const BuiltinCall& call) { return call.constant(ghost_cell(call).layer); }},
+    {"at_wall", {1}, builtin_at_wall},
 }};
 
 template <typename Entry>

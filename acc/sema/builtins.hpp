@@ -17,6 +17,13 @@ struct RandomStreams {
     int drawn = 0;
 };
 
+// The cell whose value a boundary condition is giving.
+struct GhostCell {
+    Face face;
+    int layer = 1;
+    int uses = 0;  // by built-in functions
+};
+
 // What built-in names read and change.
 struct Environment {
     Equations equations;
@@ -24,6 +31,7 @@ struct Environment {
     double courant = 0;
     std::optional<double> kf;
     std::optional<RandomStreams> random;
+    std::optional<GhostCell> ghost;
     std::map<NodeId, Location> reductions;  // where the user last wrote each
 
     // Throws if `name` is used before the grid is known.

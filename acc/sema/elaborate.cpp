@@ -50,7 +50,7 @@ private:
 
     void refuse_duplicates() {
         for (const auto& module : model_.modules) {
-            for (const NameKind kind : {NameKind::value, NameKind::function}) {
+            for (const NameKind kind : name_kinds) {
                 for (const auto& [name, alternatives] : module->own(kind)) {
                     expander_.active_among(alternatives, name);
                 }

@@ -97,7 +97,7 @@ Value Expander::expand_call(const Expression& call, Frame& frame) {
     std::vector<Value> arguments;
     arguments.reserve(call.operands.size());
     for (const Expression* operand : call.operands) arguments.push_back(expand(*operand, frame));
-    const Alternatives* alternatives = frame.module.find(NameKind::function, call.name);
+    const Alternatives* alternatives = frame.module.find_callee(call.name, frame.in_boundary);
     if (alternatives == nullptr) return call_builtin(environment_, call, arguments);
     const Symbol& function = choose(*alternatives, call.name);
     check_arity(call, {function.declaration->arguments.size()});
@@ -113,19 +113,28 @@ Value Expander::inline_call(const Symbol& function, const std::vector<Value>& ar
     auto key = std::pair(&declaration, arguments);
     if (const auto known = calls_.find(key); known != calls_.end()) return known->second;
 
-    const auto drawn = [&] { return environment_.random ? environment_.random->drawn : 0; };
-    const int drawn_before = drawn();
-    Frame frame{*function.module};
+    // A call that draws random numbers, or asks about the ghost cell, differs from time to time.
+    const auto context_uses = [&] {
+        return (environment_.random ? environment_.random->drawn : 0) +
+               (environment_.ghost ? environment_.ghost->uses : 0);
+    };
+    const int uses_before = context_uses();
+    const Value result = expand_within(function, *declaration.value, arguments);
+    if (context_uses() == uses_before) calls_.emplace(std::move(key), result);
+    return result;
+}
+
+Value Expander::expand_within(const Symbol& owner, const Expression& expression,
+                              const std::vector<Value>& arguments) {
+    const Declaration& declaration = *owner.declaration;
+    Frame frame{.module = *owner.module, .in_boundary = declaration.is_boundary()};
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         frame.locals.emplace(declaration.arguments[i].text, arguments[i]);
     }
     for (const LocalLet& local : declaration.locals) {
         frame.locals.emplace(local.name.text, expand(*local.value, frame));
     }
-    const Value result = expand(*declaration.value, frame);
-    // A call that draws random numbers gives new ones each time.
-    if (drawn() == drawn_before) calls_.emplace(std::move(key), result);
-    return result;
+    return expand(expression, frame);
 }
 
 Value Expander::expand_range(const Expression& range, Frame& frame) {

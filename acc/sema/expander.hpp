@@ -28,6 +28,9 @@ public:
         : environment_(std::move(environment)), given_(std::move(given)) {}
 
     Value expand(const Expression& expression, const Module& module);
+    // Expands part of a function or of a `boundary` declaration, which takes these arguments.
+    Value expand_within(const Symbol& owner, const Expression& expression,
+                        const std::vector<Value>& arguments);
     Value value_of(const Symbol& symbol, Location use);
 
     // Whether every `if` round a declaration is taken.
@@ -54,6 +57,7 @@ private:
     struct Frame {
         const Module& module;
         std::map<std::string_view, Value> locals;
+        bool in_boundary = false;
     };
 
     Value expand(const Expression& expression, Frame& frame);

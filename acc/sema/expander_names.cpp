@@ -69,6 +69,7 @@ Value Expander::value_of(const Symbol& symbol, Location use) {
         const Trail<const Declaration*>::Step step(being_defined_, &declaration,
                                                    declaration.name.text);
         const ScopedValue<std::optional<RandomStreams>> no_noise(environment_.random, std::nullopt);
+        const ScopedValue<std::optional<GhostCell>> no_ghost(environment_.ghost, std::nullopt);
         known = values_.emplace(&declaration, define(symbol)).first;
     }
     return symbol.axis < 0 ? known->second : known->second.component(symbol.axis);

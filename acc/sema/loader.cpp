@@ -107,8 +107,9 @@ public:
     LoadedModel run(const ModelFile& root) && {
         root_folder_ = root.path.parent_path();
         core_ = &load(ModelFile::shipped_as("core"));
+        core_ = &load(ModelFile::shipped_as("boundaries"));
         load(root);
-        std::rotate(model_.sources.begin(), model_.sources.begin() + 1, model_.sources.end());
+        std::rotate(model_.sources.begin(), model_.sources.begin() + 2, model_.sources.end());
         return std::move(model_);
     }
 
@@ -153,7 +154,7 @@ private:
 
     LoadedModel model_;
     fs::path root_folder_;
-    const Module* core_ = nullptr;
+    const Module* core_ = nullptr;  // what every file sees without an import
     Trail<FileIdentity> importers_;
     std::map<FileIdentity, const Module*> loaded_;
 };

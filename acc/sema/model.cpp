@@ -7,6 +7,7 @@
 #include "acc/sema/name_check.hpp"
 #include "acc/sema/outputs.hpp"
 #include "acc/sema/parameters.hpp"
+#include "acc/sema/walls.hpp"
 #include "acc/syntax/parse.hpp"
 
 namespace larmor::acc {
@@ -43,6 +44,8 @@ struct Model::State {
             const Symbol& symbol = constant.second.front();
             expander.value_of(symbol, symbol.declaration->name.at);
         }
+        for (const WallSettings& wall : settings.walls)
+            add_wall(expander, model, case_module, wall);
         condition_module.import(case_module);
     }
 

@@ -21,12 +21,28 @@ struct ModelReference {
     Place place;
 };
 
+// One item of a case's [boundary], in one of three forms:
+//   "outflow"               only `condition`, which serves every field or names a set
+//   ss = { value = 0.1 }    `entry` is ss with the argument 0.1, and `condition` is value
+//   ux = "symmetric"        only `entry`; so too fixed_flux = 0.1, a set with its argument
+struct WallItem {
+    std::optional<Binding> entry;
+    std::optional<Snippet> condition;
+};
+
+struct WallSettings {
+    Face face;
+    Place place;
+    std::vector<WallItem> items;  // later ones win
+};
+
 // What a case tells a model.
 struct Settings {
     std::vector<Binding> constants;
     std::vector<Binding> parameters;
     std::optional<Geometry> geometry;  // without it, only Model::number works
     double courant = 0.9;
+    std::vector<WallSettings> walls;  // both of each axis that isn't periodic in `geometry`
 };
 
 struct SourceText {

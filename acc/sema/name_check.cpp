@@ -35,7 +35,9 @@ public:
     void check_module() {
         for (const Branch& branch : module_.tree.branches) check(*branch.condition);
         for (const Declaration& declaration : module_.tree.declarations) check(declaration);
-        for (const auto& entry : module_.own(NameKind::function)) check_recursion(entry.second);
+        for (const NameKind kind : {NameKind::function, NameKind::boundary}) {
+            for (const auto& entry : module_.own(kind)) check_recursion(entry.second);
+        }
     }
 
     void check(const Expression& expression) {
@@ -55,8 +57,9 @@ private:
 
     void check(const Declaration& declaration) {
         using Kind = Declaration::Kind;
-        caller_ = declaration.kind == Kind::function
-                      ? module_.find(NameKind::function, declaration.name)
+        in_boundary_ = declaration.is_boundary();
+        caller_ = declaration.kind == Kind::function || declaration.kind == Kind::boundary
+                      ? module_.find_callee(declaration.name, in_boundary_)
                       : nullptr;
         if (declaration.kind >= Kind::ddt && declaration.kind <= Kind::forced) {
             check_value(declaration.name, "field");
@@ -69,6 +72,11 @@ private:
         }
         if (declaration.value != nullptr) check(*declaration.value);
         if (declaration.partner != nullptr) check(*declaration.partner);
+        for (const GhostRule& rule : declaration.rules) {
+            check_value(rule.field, "field");
+            if (rule.member) axis_of(*rule.member);
+            check(*rule.value);
+        }
         locals_.clear();
     }
 
@@ -99,6 +107,12 @@ private:
 
     void check_value(const Name& name, std::string_view noun = "name") const {
         if (is_value(name)) return;
+        if (in_boundary_ && module_.find(NameKind::boundary, name) != nullptr) {
+            throw SourceError(
+                name.at,
+                fmt::format("'{0}' is a boundary condition; give it the field, as in {0}(f)",
+                            name.text));
+        }
         if (module_.find(NameKind::function, name) != nullptr || builtin_arity(name.text)) {
             throw SourceError(name.at,
                               fmt::format("'{0}' is a function; call it as {0}(...)", name.text));
@@ -122,7 +136,7 @@ private:
 
     void check_call(const Expression& call) {
         const Name& name = call.name;
-        if (const Alternatives* callee = module_.find(NameKind::function, name)) {
+        if (const Alternatives* callee = module_.find_callee(name, in_boundary_)) {
             if (callee->size() == 1)
                 check_arity(call, {callee->front().declaration->arguments.size()});
             if (caller_ != nullptr) calls_[caller_].push_back({callee, &name});
@@ -136,6 +150,10 @@ private:
         }
         std::vector<std::string> names = builtin_function_names();
         for (std::string& more : module_.visible_names(NameKind::function)) names.push_back(more);
+        if (in_boundary_) {
+            for (std::string& more : module_.visible_names(NameKind::boundary))
+                names.push_back(more);
+        }
         const std::string import = advice_to_import(name.text);
         throw SourceError(name.at,
                           fmt::format("unknown function '{}'{}", name.text,
@@ -165,6 +183,7 @@ private:
 
     const Module& module_;
     std::set<std::string> locals_;
+    bool in_boundary_ = false;
     const Alternatives* caller_ = nullptr;
     std::map<const Alternatives*, std::vector<CallSite>> calls_;
     Trail<const Alternatives*> callers_;

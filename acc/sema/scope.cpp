@@ -23,7 +23,18 @@ std::string what_it_is(const Symbol& symbol) {
         case Declaration::Kind::param: return "a parameter";
         case Declaration::Kind::diagnostic: return "a diagnostic";
         case Declaration::Kind::function: return "a function";
+        case Declaration::Kind::boundary: return "a boundary condition";
+        case Declaration::Kind::boundary_set: return "a set of boundary conditions";
         default: return "a named value";
+    }
+}
+
+NameKind kind_of_name(Declaration::Kind kind) {
+    switch (kind) {
+        case Declaration::Kind::function: return NameKind::function;
+        case Declaration::Kind::boundary: return NameKind::boundary;
+        case Declaration::Kind::boundary_set: return NameKind::boundary_set;
+        default: return NameKind::value;
     }
 }
 
@@ -50,10 +61,9 @@ void Module::import(const Module& other) {
 
 void Module::declare(const Declaration& declaration) {
     using Kind = Declaration::Kind;
-    if (declaration.kind < Kind::field || declaration.kind > Kind::function) return;
+    if (declaration.kind < Kind::field || declaration.kind > Kind::boundary_set) return;
     const std::string& name = declaration.name.text;
-    enter(declaration.kind == Kind::function ? NameKind::function : NameKind::value, name,
-          {&declaration, this});
+    enter(kind_of_name(declaration.kind), name, {&declaration, this});
     for (int axis = 0; declaration.is_vector && axis < 3; ++axis) {
         enter(NameKind::value, name + axis_name(axis), {&declaration, this, axis});
     }
@@ -67,7 +77,7 @@ void Module::enter(NameKind kind, const std::string& name, Symbol symbol) {
             refuse_duplicate(name, found->second.front(), at);
         }
     }
-    Alternatives& alternatives = (kind == NameKind::value ? values_ : functions_)[name];
+    Alternatives& alternatives = names_of(kind)[name];
     if (!alternatives.empty()) {
         // Whether two different branches are both taken is known only from the parameters.
         const Branch* earlier = alternatives.back().declaration->branch;
@@ -80,7 +90,7 @@ void Module::enter(NameKind kind, const std::string& name, Symbol symbol) {
 }
 
 const std::map<std::string, Alternatives>& Module::own(NameKind kind) const {
-    return kind == NameKind::value ? values_ : functions_;
+    return names_.at(static_cast<std::size_t>(kind));
 }
 
 bool Module::hides(const Module& other) const {
@@ -112,6 +122,11 @@ const Alternatives* Module::find(NameKind kind, const Name& name) const {
                                  unhidden[0]->front().declaration->name.at.file_and_line()));
     }
     return unhidden.empty() ? nullptr : unhidden.front();
+}
+
+const Alternatives* Module::find_callee(const Name& name, bool in_boundary) const {
+    const Alternatives* condition = in_boundary ? find(NameKind::boundary, name) : nullptr;
+    return condition != nullptr ? condition : find(NameKind::function, name);
 }
 
 std::vector<std::string> Module::visible_names(NameKind kind) const {

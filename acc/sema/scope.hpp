@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -20,8 +21,10 @@ struct Symbol {
 // One file's declarations of one name. Several may stand under `if`, of which one at most counts.
 using Alternatives = std::vector<Symbol>;
 
-// A function and a value may share a name.
-enum class NameKind : std::uint8_t { value, function };
+// Things of different kinds may share a name.
+enum class NameKind : std::uint8_t { value, function, boundary, boundary_set };
+constexpr std::array name_kinds{NameKind::value, NameKind::function, NameKind::boundary,
+                                NameKind::boundary_set};
 
 // The names that one file, or a case, can see.
 class Module {
@@ -39,22 +42,30 @@ public:
     void declare(const Declaration& declaration);
 
     // Enters a value's name with no check of what it hides, unless the module has it already.
-    void add_alias(const std::string& name, Symbol symbol) { values_.try_emplace(name, 1, symbol); }
+    void add_alias(const std::string& name, Symbol symbol) {
+        names_of(NameKind::value).try_emplace(name, 1, symbol);
+    }
 
     // Its own names come first, and an importer's come before those of what it imports. Null for
     // a name that is built in or unknown.
     const Alternatives* find(NameKind kind, const Name& name) const;
+
+    // Within a `boundary` declaration, a boundary condition comes before a function of its name.
+    const Alternatives* find_callee(const Name& name, bool in_boundary) const;
 
     std::vector<std::string> visible_names(NameKind kind) const;
     const std::map<std::string, Alternatives>& own(NameKind kind) const;
     bool is_shipped() const { return !tree.sources.empty() && tree.sources.front().shipped; }
 
 private:
+    std::map<std::string, Alternatives>& names_of(NameKind kind) {
+        return names_.at(static_cast<std::size_t>(kind));
+    }
     void enter(NameKind kind, const std::string& name, Symbol symbol);
     bool hides(const Module& other) const;
 
     std::vector<const Module*> imports_;  // each before all that it imports
-    std::map<std::string, Alternatives> values_, functions_;
+    std::array<std::map<std::string, Alternatives>, name_kinds.size()> names_;
 };
 
 // The error for two declarations of `name`, placed at the second.

@@ -68,6 +68,13 @@ struct LocalLet {
     const Expression* value = nullptr;
 };
 
+// `field = ghost value;` in a set of boundary conditions.
+struct GhostRule {
+    Name field;
+    std::optional<Name> member;
+    const Expression* value = nullptr;
+};
+
 enum class Update : std::uint8_t { set, add, subtract };
 
 struct Declaration {
@@ -75,7 +82,8 @@ struct Declaration {
     enum class Kind : std::uint8_t {
         import_name, import_path,
         field, param, let, aux, diagnostic, function,  // these declare their name
-        ddt, next, forced,                             // these name a field
+        boundary, boundary_set,                        // and so do these
+        ddt, next, boundary_default, forced,           // these name a field
         timestep, require, warn, report,
         spectrum, average, slice, planar_rms,          // these name an output
     };
@@ -89,10 +97,16 @@ struct Declaration {
     bool is_vector = false;               // field, aux
     bool is_const = false;                // param
     std::string text;              // a param's or an output's value as written; a check's message
-    std::optional<Name> member;    // ddt, next
+    std::optional<Name> member;    // ddt, next, boundary_default
     Update update = Update::set;   // ddt
-    std::vector<Name> arguments;   // function
+    std::vector<Name> arguments;   // function, boundary, boundary_set
     std::vector<LocalLet> locals;  // function
+    std::vector<GhostRule> rules;  // boundary_set
+
+    bool is_boundary() const {
+        return kind == Kind::boundary || kind == Kind::boundary_set ||
+               kind == Kind::boundary_default;
+    }
 };
 
 // Owns all that was parsed into it, at addresses that don't change.

@@ -14,7 +14,7 @@ namespace {
 
 using Token = Parser::token;
 
-constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 22> opening_words{{
+constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 23> opening_words{{
     {"import", Token::IMPORT},
     {"field", Token::FIELD},
     {"const", Token::CONST},
@@ -34,6 +34,7 @@ constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 22> o
     {"require", Token::REQUIRE},
     {"warn", Token::WARN},
     {"forced", Token::FORCED},
+    {"boundary", Token::BOUNDARY},
     {"if", Token::IF},
     {"else", Token::ELSE},
     {"return", Token::RETURN},

@@ -44,6 +44,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %token AUX "'aux'" DDT "'ddt'" NEXT "'next'" DIAGNOSTIC "'diagnostic'" TIMESTEP "'timestep'"
 %token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
 %token SPECTRUM "'spectrum'" AVERAGE "'average'" SLICE "'slice'" PLANAR_RMS "'planar_rms'"
+%token BOUNDARY "'boundary'"
 %token REPORT "'report'" RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
 %token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
 %token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
@@ -58,6 +59,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %type <Declaration::Kind> output
 %type <std::vector<Name>> names arguments
 %type <std::vector<LocalLet>> locals
+%type <std::vector<GhostRule>> rules
 %type <Expression*> expression
 %type <std::vector<const Expression*>> expressions
 
@@ -87,6 +89,14 @@ declarations
         Declaration& function = build.declare(D::function, $name, $expression);
         function.arguments = $arguments;
         function.locals = $locals;
+    }
+    | declarations BOUNDARY name OPEN_BRACE rules CLOSE_BRACE {
+        build.declare(D::boundary_set, $name).rules = $rules;
+    }
+    | declarations BOUNDARY name OPEN arguments CLOSE OPEN_BRACE rules CLOSE_BRACE {
+        Declaration& set = build.declare(D::boundary_set, $name);
+        set.arguments = $arguments;
+        set.rules = $rules;
     }
     ;
 
@@ -118,6 +128,12 @@ statement
     }
     | NEXT name member ASSIGN expression {
         build.declare(D::next, $name, $expression).member = $member;
+    }
+    | BOUNDARY name OPEN arguments CLOSE ASSIGN expression {
+        build.declare(D::boundary, $name, $expression).arguments = $arguments;
+    }
+    | BOUNDARY name member ASSIGN expression {
+        build.declare(D::boundary_default, $name, $expression).member = $member;
     }
     | DIAGNOSTIC name ASSIGN expression { build.declare(D::diagnostic, $name, $expression); }
     | REPORT name ASSIGN expression { build.declare(D::report, $name, $expression); }
@@ -186,6 +202,14 @@ arguments: %empty {} | names { $$ = $1; };
 locals
     : %empty {}
     | locals LET name ASSIGN expression SEMICOLON { $$ = $1; $$.push_back({$name, $expression}); }
+    ;
+
+rules
+    : %empty {}
+    | rules name member ASSIGN expression SEMICOLON {
+        $$ = $1;
+        $$.push_back({$name, $member, $expression});
+    }
     ;
 
 expressions

@@ -34,7 +34,7 @@ PlanFigures figures_of(const Problem& problem, const Machine& machine, const Rat
     const Geometry& grid = problem.settings.grid;
     const acc::Footprint footprint = problem.program.step_footprint();
     const Decomposition decomposition(grid.cells, machine, HaloCost::real(footprint),
-                                      decomposition_options(problem.settings.parallel));
+                                      decomposition_options(problem.settings));
     const ExchangePlan exchange = plan_exchange(decomposition, 0, footprint);
     const Traffic traffic = traffic_of(exchange);
     return {

@@ -5,6 +5,7 @@
 #include <array>
 #include <exception>
 
+#include "acc/emit/ghosts.hpp"
 #include "comm/together.hpp"
 #include "engine/array_store.hpp"
 #include "engine/pass_runner.hpp"
@@ -29,11 +30,16 @@ acc::Layout layout_for(const acc::Program& program, const Decomposition& decompo
             decomposition.parts().x == 1 && decomposition.periodic(0)};
 }
 
-// The program's kernels on their plain schedules, and then the box copy.
+// The program's kernels on their plain schedules, then its ghost fills, and then the box copy.
 std::vector<KernelSource> sources_for(const acc::Program& program, const acc::Emitter& emitter) {
     std::vector<KernelSource> sources;
     for (const acc::Kernel& kernel : program.kernels) {
         sources.push_back({kernel.name, emitter.source(kernel, emitter.plain_schedule(kernel))});
+    }
+    for (const acc::GhostFill& fill : program.ghost_fills) {
+        if (fill.slabs.empty()) continue;
+        sources.push_back(
+            {fill.kernel.name, acc::ghost_source(fill, emitter.target(), emitter.layout())});
     }
     sources.push_back({"copy_boxes", emitter.emit_box_copy()});
     return sources;
@@ -52,7 +58,8 @@ struct Engine::Parts {
           staging(arrays, copier, device, *stream),
           timeline(options.trace),
           subdomain{decomposition, ranks, device, *stream, arrays, copier, timeline},
-          runner(program, subdomain, kernels, emitter.x_alignment(), options.overlap,
+          ghost_kernels(make_ghost_kernels(std::span(functions).subspan(program.kernels.size()))),
+          runner(program, subdomain, kernels, ghost_kernels, emitter.x_alignment(), options.overlap,
                  options.direct_buffers),
           state(make_state_store()) {
         for (const acc::Kernel& kernel : program.kernels) {
@@ -60,6 +67,17 @@ struct Engine::Parts {
             kernels.emplace_back(kernel, program.equations.graph, std::move(variant), emitter,
                                  subdomain, options.seed);
         }
+    }
+
+    std::vector<GhostKernel> make_ghost_kernels(
+        std::span<const std::shared_ptr<const Function>> functions) const {
+        std::vector<GhostKernel> made;
+        auto function = functions.begin();
+        for (const acc::GhostFill& fill : program.ghost_fills) {
+            made.emplace_back(fill, program.equations.graph,
+                              fill.slabs.empty() ? nullptr : *function++, subdomain);
+        }
+        return made;
     }
 
     ArrayStore make_state_store() {
@@ -112,6 +130,7 @@ struct Engine::Parts {
     Timeline timeline;
     Subdomain subdomain;
     std::vector<LoadedKernel> kernels;
+    std::vector<GhostKernel> ghost_kernels;
     PassRunner runner;
     ArrayStore state;
     std::optional<ArrayStore> sample;
@@ -233,7 +252,7 @@ std::int64_t memory_needed(const acc::Program& program, const Decomposition& dec
     const acc::Layout layout = layout_for(program, decomposition);
     std::set<acc::Footprint> exchanges;
     for (const acc::Pass& pass : program.passes()) {
-        for (const acc::Footprint& halos : exchanges_of(program, pass)) exchanges.insert(halos);
+        for (const acc::Footprint& halos : program.exchanges(pass)) exchanges.insert(halos);
     }
     std::int64_t buffered = 0;
     for (const acc::Footprint& halos : exchanges) {

@@ -17,33 +17,22 @@ acc::LeafValues HostState::leaf_values() const {
     };
 }
 
-std::vector<acc::Footprint> exchanges_of(const acc::Program& program, const acc::Pass& pass) {
-    std::vector<acc::Footprint> exchanges(pass.size());
-    for (const auto& [field, reach] : program.footprint(pass)) {
-        const acc::Array array{field, acc::Copy::current};
-        const auto writer = std::ranges::find_if(pass, [&](int kernel) {
-            return std::ranges::count(program.kernels[kernel].stores, array, &acc::Store::array) >
-                   0;
-        });
-        const auto before = writer == pass.end() ? 0 : writer - pass.begin() + 1;
-        if (!reach.empty()) exchanges[before].emplace(field, reach);
-    }
-    return exchanges;
-}
-
 PassRunner::PassRunner(const acc::Program& program, const Subdomain& subdomain,
-                       std::vector<LoadedKernel>& kernels, std::int64_t x_alignment, bool overlap,
-                       bool direct_buffers)
+                       std::vector<LoadedKernel>& kernels, std::vector<GhostKernel>& ghost_kernels,
+                       std::int64_t x_alignment, bool overlap, bool direct_buffers)
     : subdomain_(subdomain), kernels_(kernels) {
     for (const acc::Pass& pass : program.passes()) {
         std::vector<Stage>& stages = stages_[pass];
-        for (const acc::Footprint& halos : exchanges_of(program, pass)) {
+        for (const acc::Footprint& halos : program.exchanges(pass)) {
             const int channel = static_cast<int>(exchanges_.size());
             HaloExchange& exchange =
                 exchanges_.try_emplace(halos, subdomain, halos, channel, direct_buffers)
                     .first->second;
             const acc::Kernel& kernel = program.kernels[pass[stages.size()]];
-            stages.emplace_back(subdomain, exchange, kernel.footprint(), x_alignment, overlap);
+            GhostKernel* ghosts =
+                ghost_kernels.empty() || halos.empty() ? nullptr : &ghost_kernels[stages.size()];
+            stages.emplace_back(subdomain, exchange, ghosts, kernel.footprint(), x_alignment,
+                                overlap);
         }
     }
 }
@@ -52,6 +41,7 @@ void PassRunner::launch(LoadedKernel& kernel, Stage& stage, const HostState& hos
     Reducer* reducer = kernel.reducer();
     if (reducer != nullptr) reducer->clear(subdomain_.main_stream);
     kernel.bind(host.leaf_values());
+    stage.bind(host.leaf_values());
     stage.run(
         kernel.kernel().name, [&](Stream& stream, const Box& box) { kernel.launch(stream, box); },
         [&] {

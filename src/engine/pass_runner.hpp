@@ -19,16 +19,12 @@ struct HostState {
     acc::LeafValues leaf_values() const;
 };
 
-// The halos to fill before each kernel of a pass: first all that the pass reads of the state, and
-// then those of each aux field as soon as it is stored.
-std::vector<acc::Footprint> exchanges_of(const acc::Program& program, const acc::Pass& pass);
-
 // Runs a program's passes on a subdomain, with the exchanges that they need. Running is collective.
 class PassRunner {
 public:
     PassRunner(const acc::Program& program, const Subdomain& subdomain,
-               std::vector<LoadedKernel>& kernels, std::int64_t x_alignment, bool overlap,
-               bool direct_buffers);
+               std::vector<LoadedKernel>& kernels, std::vector<GhostKernel>& ghost_kernels,
+               std::int64_t x_alignment, bool overlap, bool direct_buffers);
 
     void run(const acc::Pass& pass, HostState& host);
 

@@ -24,17 +24,19 @@ private:
 
 }  // namespace
 
-Stage::Stage(const Subdomain& subdomain, HaloExchange& exchange, const acc::Footprint& footprint,
-             std::int64_t x_alignment, bool overlap)
+Stage::Stage(const Subdomain& subdomain, HaloExchange& exchange, GhostKernel* ghosts,
+             const acc::Footprint& footprint, std::int64_t x_alignment, bool overlap)
     : subdomain_(subdomain),
       exchange_(exchange),
+      ghosts_(subdomain, exchange, ghosts),
       own_cells_ready_(subdomain.device.create_event()) {
     const ExchangePlan& plan = exchange.plan();
     const Box whole{{}, subdomain.owned().extent()};
+    const Int3 radius = acc::radius_of(footprint);
     Regions regions{.inner = whole};
     if (!plan.receives.empty()) {
         regions = overlap ? split_for_overlap(whole.end, subdomain.decomposition.parts(),
-                                              acc::radius_of(footprint), x_alignment)
+                                              radius + ghosts_.inset(), x_alignment)
                           : Regions{.outer = {whole}};
     }
     inner_ = regions.inner;
@@ -42,6 +44,7 @@ Stage::Stage(const Subdomain& subdomain, HaloExchange& exchange, const acc::Foot
         outers_.push_back({.box = box,
                            .track = fmt::format("outer {}", outers_.size()),
                            .receives = receives_read_by(plan, box, footprint),
+                           .reads_late_ghosts = ghosts_.has_late_cells(box.grown(radius)),
                            .stream = subdomain.device.create_stream(Priority::high),
                            .finished = subdomain.device.create_event()});
     }
@@ -51,6 +54,7 @@ void Stage::run(const std::string& task, const Launch& launch,
                 const std::function<void()>& meanwhile) {
     Stream& main = subdomain_.main_stream;
     exchange_.start();
+    ghosts_.start();
     if (!outers_.empty()) main.record(*own_cells_ready_);
     for (Outer& outer : outers_) outer.is_launched = false;
 
@@ -71,21 +75,25 @@ void Stage::run(const std::string& task, const Launch& launch,
         make_progress();
     }
     exchange_.join();
+    ghosts_.join();
     for (const Outer& outer : outers_) main.wait(*outer.finished);
 }
 
 bool Stage::launch_ready_outers(const std::string& task, const Launch& launch) {
     const auto has_arrived = [&](int receive) { return exchange_.has_arrived(receive); };
+    const bool has_ghosts = ghosts_.try_to_finish();
     for (Outer& outer : outers_) {
+        if (outer.reads_late_ghosts && !has_ghosts) continue;
         if (outer.is_launched || !std::ranges::all_of(outer.receives, has_arrived)) continue;
         outer.stream->wait(*own_cells_ready_);
         for (const int receive : outer.receives) outer.stream->wait(exchange_.unpacked(receive));
+        if (outer.reads_late_ghosts) outer.stream->wait(ghosts_.finished());
         subdomain_.timeline.run(outer.track, task.c_str(),
                                 [&] { launch(*outer.stream, outer.box); });
         outer.stream->record(*outer.finished);
         outer.is_launched = true;
     }
-    return std::ranges::all_of(outers_, &Outer::is_launched);
+    return has_ghosts && std::ranges::all_of(outers_, &Outer::is_launched);
 }
 
 }  // namespace larmor

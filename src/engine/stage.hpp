@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/ghost_tasks.hpp"
 #include "engine/halo_exchange.hpp"
 #include "grid/regions.hpp"
 
@@ -17,8 +18,12 @@ public:
     using Launch = std::function<void(Stream&, const Box&)>;
 
     // `footprint` is the kernel's. Without `overlap` all waits for the whole exchange.
-    Stage(const Subdomain& subdomain, HaloExchange& exchange, const acc::Footprint& footprint,
-          std::int64_t x_alignment, bool overlap);
+    // `ghosts` is null without walls.
+    Stage(const Subdomain& subdomain, HaloExchange& exchange, GhostKernel* ghosts,
+          const acc::Footprint& footprint, std::int64_t x_alignment, bool overlap);
+
+    // Takes the values that boundary conditions use, such as the time.
+    void bind(const acc::LeafValues& host_values) { ghosts_.bind(host_values); }
 
     // Returns when all is launched, with the main stream waiting for it. `meanwhile` is called
     // whenever MPI is given a turn.
@@ -29,6 +34,7 @@ private:
         Box box;
         std::string track;
         std::vector<int> receives;
+        bool reads_late_ghosts = false;
         std::unique_ptr<Stream> stream;
         std::unique_ptr<Event> finished;
         bool is_launched = false;
@@ -39,6 +45,7 @@ private:
 
     Subdomain subdomain_;
     HaloExchange& exchange_;
+    GhostTasks ghosts_;
     Box inner_;
     std::vector<Outer> outers_;
     std::unique_ptr<Event> own_cells_ready_;

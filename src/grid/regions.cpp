@@ -15,6 +15,22 @@ bool stencils_read(const HaloPiece& piece, const Box& box, const acc::Footprint&
 
 }  // namespace
 
+std::vector<Box> slabs_around(const Box& whole, const Box& inner) {
+    if (inner.empty()) return {whole};
+
+    std::vector<Box> slabs;
+    Box rest = whole;
+    for (int axis = 2; axis >= 0; --axis) {
+        Box low = rest, high = rest;
+        rest.begin[axis] = low.end[axis] = inner.begin[axis];
+        rest.end[axis] = high.begin[axis] = inner.end[axis];
+        for (const Box& slab : {low, high}) {
+            if (!slab.empty()) slabs.push_back(slab);
+        }
+    }
+    return slabs;
+}
+
 Regions split_for_overlap(Int3 extent, Int3 parts, Int3 thickness, std::int64_t x_alignment) {
     const Box whole{{}, extent};
     Box inner = whole;
@@ -24,19 +40,7 @@ Regions split_for_overlap(Int3 extent, Int3 parts, Int3 thickness, std::int64_t 
         inner.begin[axis] = round_up(thickness[axis], alignment);
         inner.end[axis] = (extent[axis] - thickness[axis]) / alignment * alignment;
     }
-    if (inner.empty()) return {{}, {whole}};
-
-    Regions regions{inner};
-    Box rest = whole;
-    for (int axis = 2; axis >= 0; --axis) {
-        Box low = rest, high = rest;
-        rest.begin[axis] = low.end[axis] = inner.begin[axis];
-        rest.end[axis] = high.begin[axis] = inner.end[axis];
-        for (const Box& slab : {low, high}) {
-            if (!slab.empty()) regions.outer.push_back(slab);
-        }
-    }
-    return regions;
+    return {inner.empty() ? Box{} : inner, slabs_around(whole, inner)};
 }
 
 std::vector<int> receives_read_by(const ExchangePlan& plan, const Box& box,

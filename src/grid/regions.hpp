@@ -15,6 +15,9 @@ struct Regions {
     std::vector<Box> outer;  // whole z slabs, then y slabs, then x slabs; none is empty
 };
 
+// Disjoint boxes that cover `whole` but for `inner`, which lies in it: z slabs, then y, then x.
+std::vector<Box> slabs_around(const Box& whole, const Box& inner);
+
 // `thickness` is at least the stencil's radius. An axis that one part spans has no slabs, and every
 // cut across x lies at a multiple of `x_alignment`. With no inner box, one outer box is the whole.
 Regions split_for_overlap(Int3 extent, Int3 parts, Int3 thickness, std::int64_t x_alignment = 1);

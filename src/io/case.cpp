@@ -8,6 +8,7 @@
 
 #include "acc/base/text.hpp"
 #include "io/case/analysis_keys.hpp"
+#include "io/case/boundary.hpp"
 #include "io/case/schema.hpp"
 #include "io/case/tables.hpp"
 
@@ -89,7 +90,6 @@ void read_remaining_tables(const CaseValue& root, Case& settings) {
         settings.seed = seed->integer(0, std::numeric_limits<std::int64_t>::max());
     }
     if (const auto table = root.find("initial")) settings.initial = read_initial(*table);
-    if (const auto table = root.find("boundary")) check_boundary(*table);
     if (const auto table = root.find("forcing")) settings.forcing = read_forcing(*table);
     if (const auto table = root.find("time"))
         settings.time = read_time(*table, settings.initial.time);
@@ -129,6 +129,11 @@ LoadedCase load_case(const CaseDocument& document) {
     if (const auto table = root.find("parameters")) given.parameters = read_bindings(*table);
     if (const auto table = root.find("grid")) settings.grid = read_grid(*table);
     if (const auto table = root.find("time")) given.courant = read_courant(*table);
+
+    if (const auto table = root.find("boundary"))
+        given.walls = read_walls(*table, settings.grid.cells);
+    for (const acc::WallSettings& wall : given.walls)
+        settings.grid.periodic.at(wall.face.axis) = false;
 
     given.geometry = settings.grid;
     model = make_case_model(root, given);

@@ -102,7 +102,7 @@ void check_values(const StoredField& field, const Box& window, const std::vector
 
 void load_field(const StoredField& field, FieldStore& store, int index) {
     const Geometry& grid = store.geometry();
-    const Resampler resampler(field.cells(), grid.cells, grid.order);
+    const Resampler resampler(field.cells(), grid.cells, grid.order, grid.periodic);
     std::vector<double> values;
     std::vector<std::byte> scratch;
     for (const Box& tile : resampler.tiles_of(store.owned())) {

@@ -19,7 +19,7 @@ Decomposition decompose(const Problem& problem, const Communicator& ranks) {
     return together(ranks, [&] {
         return Decomposition(problem.settings.grid.cells, nodes,
                              HaloCost::real(problem.program.step_footprint()),
-                             decomposition_options(parallel));
+                             decomposition_options(problem.settings));
     });
 }
 
@@ -70,6 +70,9 @@ void describe_problem(const Problem& problem, Log& log) {
     log.item("model", fmt::format("{}, with fields{}", problem.settings.model.name, fields));
     log.item("grid", fmt::format("{} cells, order {}, {} precision", format_extent(grid.cells),
                                  grid.order, precision_name(grid.precision)));
+    std::string walls;
+    for (const acc::Wall& wall : problem.program.equations.walls) walls += " " + wall.face.name();
+    if (!walls.empty()) log.item("walls", walls.substr(1));
     for (const auto& [name, value] : problem.parameters) {
         log.record(fmt::format("{:<10} {} = {}", "parameter", name, value));
     }
@@ -95,9 +98,11 @@ void gather_warnings(const Hardware& hardware, const Communicator& ranks, Log& l
 
 }  // namespace
 
-DecompositionOptions decomposition_options(const ParallelSettings& settings) {
-    const bool rows = settings.mapping == ParallelSettings::Mapping::rows;
-    return {.parts = settings.ranks, .order = rows ? RankOrder::rows : RankOrder::morton};
+DecompositionOptions decomposition_options(const Case& settings) {
+    const bool rows = settings.parallel.mapping == ParallelSettings::Mapping::rows;
+    return {.parts = settings.parallel.ranks,
+            .order = rows ? RankOrder::rows : RankOrder::morton,
+            .periodic = settings.grid.periodic};
 }
 
 Placement::Placement(const Problem& problem, const Hardware& hardware, const Communicator& ranks)

@@ -11,7 +11,7 @@
 
 namespace larmor {
 
-DecompositionOptions decomposition_options(const ParallelSettings& settings);
+DecompositionOptions decomposition_options(const Case& settings);
 
 // A problem laid out on the ranks and their devices, before anything is compiled or allocated.
 struct Placement {

@@ -182,7 +182,7 @@ TEST_F(Cases, BadValuesAreRefusedByKey) {
         {"parameters.kappa.x = 1", "not a table"},
         {R"(initial.file = 'in\s.h5')", "forward slashes"},
         {R"(initial.file = "in\run.h5")", "forward slashes"},
-        {"boundary.z = 'outflow'", "no other boundaries"},
+        {"boundary.z_low = 'outflow'", "z_low is a wall but z_high is periodic"},
         {"forcing.amplitude = 1", "needs the key 'shell'"},
         {"forcing = { amplitude = 1, shell = [3, 2] }", "shell is empty"},
         {"forcing = { amplitude = 1, shell = [2,5, 3,5] }", "never a comma"},

@@ -142,14 +142,6 @@ InitialSettings read_initial(const CaseValue& table) {
     return initial;
 }
 
-void check_boundary(const CaseValue& table) {
-    for (const CaseValue& side : table.members()) {
-        if (side.entry().text != "periodic") {
-            side.refuse("must be \"periodic\": this version has no other boundaries");
-        }
-    }
-}
-
 std::optional<ForcingSettings> read_forcing(const CaseValue& table) {
     if (const auto kind = table.find("kind"); kind && kind->choice({"helical", "none"}) == 1) {
         return std::nullopt;

@@ -1,5 +1,7 @@
 #include "io/state/resample.hpp"
 
+#include <algorithm>
+
 #include "io/state/pieces.hpp"
 
 namespace larmor {
@@ -21,17 +23,20 @@ OldPosition old_position(std::int64_t cell, std::int64_t from, std::int64_t to) 
 }  // namespace
 
 std::int64_t Resampler::points(int axis) const {
-    return from_[axis] == to_[axis] || from_[axis] == 1 ? 1 : order_;
+    if (from_[axis] == to_[axis] || from_[axis] == 1) return 1;
+    return periodic_.at(axis) ? order_ : std::min<std::int64_t>(order_, from_[axis]);
 }
 
 std::int64_t Resampler::first_point(int axis, std::int64_t cell) const {
     if (points(axis) == 1) return from_[axis] == 1 ? 0 : cell;
-    return old_position(cell, from_[axis], to_[axis]).below + 1 - order_ / 2;
+    const std::int64_t centred = old_position(cell, from_[axis], to_[axis]).below + 1 - order_ / 2;
+    return periodic_.at(axis) ? centred
+                              : std::clamp<std::int64_t>(centred, 0, from_[axis] - points(axis));
 }
 
 std::vector<double> Resampler::weights(int axis, std::int64_t cell) const {
-    const int before = order_ / 2 - 1;
-    const double at = before + old_position(cell, from_[axis], to_[axis]).fraction;
+    const auto [below, fraction] = old_position(cell, from_[axis], to_[axis]);
+    const double at = static_cast<double>(below - first_point(axis, cell)) + fraction;
     std::vector<double> result(points(axis), 1);
     for (int point = 0; point < points(axis); ++point) {
         for (int other = 0; other < points(axis); ++other) {

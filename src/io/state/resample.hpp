@@ -1,17 +1,19 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "grid/box.hpp"
 
 namespace larmor {
 
-// Lagrange interpolation through `order` points an axis, between the cell centres of two periodic
-// grids over the same box. A cell's value doesn't depend on the tile that it is computed in, and
-// an axis with equal cells on both sides is copied.
+// Lagrange interpolation through `order` points an axis, between the cell centres of two grids
+// over the same box. Near a wall the points all lie inside it. A cell's value doesn't depend on the
+// tile that it is computed in, and an axis with equal cells on both sides is copied.
 class Resampler {
 public:
-    Resampler(Int3 from, Int3 to, int order) : from_(from), to_(to), order_(order) {}
+    Resampler(Int3 from, Int3 to, int order, std::array<bool, 3> periodic = {true, true, true})
+        : from_(from), to_(to), order_(order), periodic_(periodic) {}
 
     // Cuts cells of the new grid into tiles that are small, and whose windows are too.
     std::vector<Box> tiles_of(const Box& box) const;
@@ -29,6 +31,7 @@ private:
 
     Int3 from_, to_;
     int order_;
+    std::array<bool, 3> periodic_;
 };
 
 }  // namespace larmor

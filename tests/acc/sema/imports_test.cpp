@@ -27,8 +27,8 @@ TEST(Imports, LoadEachFileOnceAndListThem) {
     std::vector<std::string> names;
     for (const SourceText& source : model.sources())
         names.push_back(source.name + (source.shipped ? "*" : ""));
-    EXPECT_THAT(names,
-                testing::ElementsAre("m.ac", "base.ac", "parts/more.ac", "parts/k.ac", "core.ac*"));
+    EXPECT_THAT(names, testing::ElementsAre("m.ac", "base.ac", "parts/more.ac", "parts/k.ac",
+                                            "core.ac*", "boundaries.ac*"));
 }
 
 TEST(Imports, PreferTheFileBesideButNeverTheImporter) {

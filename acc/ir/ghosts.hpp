@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "acc/ir/equations.hpp"
+#include "acc/ir/kernel.hpp"
+
+namespace larmor::acc {
+
+// The ghost cells that stencils read beyond one wall.
+struct GhostSlab {
+    Face face;
+    Int3 depth;   // across the wall the layers, and along it how far they run into the halo
+    Int3 margin;  // how much further filling them reads
+
+    // What the conditions read of the fields that are being filled.
+    std::int64_t inner_cells = 0;
+    Int3 sideways;
+};
+
+// Fills the ghost cells of the state, or of one round of aux fields.
+struct GhostFill {
+    // Across `axis`, at `index` in the whole grid.
+    struct Plane {
+        int axis;
+        std::int64_t index;
+
+        friend bool operator==(const Plane&, const Plane&) = default;
+    };
+
+    // A cell does the stores of one plane only: at an edge, that across the last axis.
+    Kernel kernel;
+    std::vector<Plane> planes;     // by store; z first, and equal ones together
+    std::vector<GhostSlab> slabs;  // in the order to fill them: x, y, z
+    std::array<bool, 3> periodic{};
+    Int3 halo;  // holds the fields' exchange, and all that the kernel touches
+};
+
+// `exchanges` are the halos that are read: of the state, and then of each round of aux fields.
+// Widens them by what their ghost cells are made from, and returns a fill for each, whose values
+// are still in the graph of the equations. Throws InputError if a wall can't supply what is read.
+std::vector<GhostFill> plan_ghosts(const Equations& equations, std::vector<Footprint>& exchanges);
+
+}  // namespace larmor::acc
