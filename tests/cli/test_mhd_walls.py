@@ -48,7 +48,6 @@ def test_a_polytrope_stays_at_rest_to_a_truncation_error_that_converges(larmor):
         run_between_walls(larmor, POLYTROPE, f"grid.cells=[1,1,{cells}]")["umax"].max()
         for cells in (16, 32)
     ]
-    print(speeds)
     # Cells are 1/16 of the layer, and its scale height is above 0.8: the force is wrong by O(h^2).
     assert speeds[0] < (1 / 16 / 0.8) ** 2 / 100
     assert speeds[1] < speeds[0] / 4
@@ -57,7 +56,7 @@ def test_a_polytrope_stays_at_rest_to_a_truncation_error_that_converges(larmor):
 def test_the_temperature_is_fixed_whatever_the_density_does(larmor):
     probes = "{ bottom = '(T[0, 0, -1] - T) / dz', top = '(T[0, 0, 1] + T) / 2' }"
     words = [f"output.snapshot_fields={probes}", "output.snapshot_every=1", "time.end=0"]
-    walls = ["boundary.z_high={ lnrho = 'extrapolated' }", "initial.ss=1 + z^2 / 10"]
+    walls = ["boundary.z_high={ lnrho = 'extrapolated' }", "initial.ss=0.3 + z^2 / 10"]
     run_between_walls(larmor, POLYTROPE, *words, *walls, "initial.lnrho=-z")
     seen = fields(snapshots("case")[0])
     assert seen["bottom"].flat[0] == pytest.approx(1, rel=1e-12)
@@ -65,20 +64,21 @@ def test_the_temperature_is_fixed_whatever_the_density_does(larmor):
 
 
 @pytest.mark.parametrize(
-    "walls, initial, column",
+    "walls, initial, column, error",
     [
-        ("'stress_free', 'perfect_conductor'", "ay = '1e-6 * cos(x) * sin(z)'", "brms"),
-        ("'stress_free', 'vertical_field'", "ay = '1e-6 * cos(x) * cos(z)'", "brms"),
-        ("'no_slip', 'vertical_field'", "uy = '1e-6 * cos(x) * sin(z)'", "urms"),
+        ("'stress_free', 'perfect_conductor'", "ay = '1e-6 * cos(x) * sin(z)'", "brms", -1),
+        ("'stress_free', 'vertical_field'", "ay = '1e-6 * cos(x) * cos(z)'", "brms", -1),
+        ("'no_slip', 'vertical_field'", "uy = '1e-6 * cos(x) * sin(z)'", "urms", -1),
         (
             "'stress_free', 'vertical_field'",
             "ux = '1e-9 * sin(x) * cos(z)', uz = '-1e-9 * cos(x) * sin(z)'",
             "urms",
+            -1 + 63 / 6,  # mixed differences see twice the wavenumber, and enter through grad_div / 3
         ),
     ],
     ids=["perfect conductor", "vertical field", "no slip", "stress free"],
 )
-def test_a_mode_between_walls_decays_at_the_exact_rate(larmor, walls, initial, column):
+def test_a_mode_between_walls_decays_at_the_exact_rate(larmor, walls, initial, column, error):
     rows = run_between_walls(
         larmor,
         f"""
@@ -90,9 +90,8 @@ def test_a_mode_between_walls_decays_at_the_exact_rate(larmor, walls, initial, c
         """,
     )
     rate = -np.polyfit(rows["t"], np.log(rows[column]), 1)[0]
-    print(rate / 0.1 - 1)
-    # The second difference is wrong by (kh)^6 / 560 = 1e-7.
-    assert rate == pytest.approx(0.05 * 2, rel=2e-7)
+    # All that is wrong is what a periodic grid gets wrong: a multiple of (kh)^6 / 560 = 1e-7.
+    assert rate / (0.05 * 2) - 1 == pytest.approx(error * (np.pi / 16) ** 6 / 560, rel=0.05)
 
 
 def test_a_uniform_flow_and_field_leave_through_an_outflow(larmor):
