@@ -125,6 +125,7 @@ private:
             schedule_.empty() ? cuda_.schedules(kernel)
                               : std::vector{chosen_schedule(cuda_, kernel, schedule_)};
         std::vector<std::future<std::string>> rows;
+        rows.reserve(schedules.size());
         for (const Schedule& schedule : schedules) {
             rows.push_back(std::async(std::launch::async, &Reporter::schedule_row, this,
                                       std::cref(kernel), schedule));

@@ -1,8 +1,8 @@
-"""What snapshots and checkpoints cost a run at 128^3."""
+"""What snapshots, checkpoints and spectra cost a run at 128^3."""
 
 from collections.abc import Iterator
 
-from .harness import ONE_CORE, Bench, run
+from .harness import ONE_CORE, Bench, Finished, run
 
 CELLS = 128**3
 STATE_BYTES = 8 * 8 * CELLS
@@ -37,3 +37,21 @@ def checkpoint_memory(bench: Bench) -> Iterator[str]:
         f"writing adds {(writing - bare) / STATE_BYTES:.1%} of the state's size to the peak "
         f"memory, and reading and writing {(reading - bare) / STATE_BYTES:.1%}"
     )
+
+
+def spectra(bench: Bench) -> Iterator[str]:
+    """Whole runs are compared, so the figure includes writing the four MHD spectra."""
+    steps = 5
+
+    def short_run(*settings: str) -> Finished:
+        return bench.run_case(f"time.steps={steps}", "--overwrite", *settings)
+
+    every_step = "output.spectra_every=1e-30"
+    short_run(every_step)  # so that no compiler counts in the times or the peaks
+    step_ns, without, with_spectra = bench.medians(
+        bench.one_core(), lambda: short_run().seconds, lambda: short_run(every_step).seconds
+    )
+    record, step = (with_spectra - without) / (steps + 1), 1e-9 * step_ns * CELLS
+    yield f"a record costs {record / step:.2f} steps ({1e3 * record:.0f} and {1e3 * step:.0f} ms)"
+    peak, bare = short_run(every_step).peak_bytes, short_run().peak_bytes
+    yield f"the peak memory is {peak / bare:.2f} times as high ({peak >> 20} and {bare >> 20} MiB)"

@@ -52,7 +52,7 @@ def extras(bench: Bench) -> Iterator[str]:
 
 def awkward_size(bench: Bench) -> Iterator[str]:
     cube, awkward = bench.medians(bench.one_core(), bench.one_core("grid.cells=[250,130,70]"))
-    yield f"a cell of 250x130x70 takes {awkward / cube:.2f} as long ({awkward:.1f} and {cube:.1f} ns)"
+    yield f"250x130x70 takes {awkward / cube:.2f} as long a cell ({awkward:.1f} and {cube:.1f} ns)"
 
 
 def compile_time(bench: Bench) -> Iterator[str]:

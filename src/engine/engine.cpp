@@ -83,9 +83,10 @@ struct Engine::Parts {
     ArrayStore make_state_store() {
         std::vector<std::string> names;
         std::vector<acc::FieldId> ids;
-        for (acc::FieldId id = 0; const acc::Field& field : program.equations.fields) {
-            if (!field.is_aux()) names.push_back(field.name), ids.push_back(id);
-            ++id;
+        for (acc::FieldId id = 0; id < std::ssize(program.equations.fields); ++id) {
+            if (program.equations.fields[id].is_aux()) continue;
+            names.push_back(program.equations.fields[id].name);
+            ids.push_back(id);
         }
         return {staging, program.equations.geometry, subdomain.owned(), names,
                 [this, ids](int field) { return arrays.current(ids.at(field)); }};
@@ -93,9 +94,12 @@ struct Engine::Parts {
 
     std::vector<LoadedKernel*> step_kernels() {
         std::set<int> used(program.replacement.begin(), program.replacement.end());
-        for (const Substep& substep : williamson)
-            used.insert((program.*substep.pass).begin(), (program.*substep.pass).end());
+        for (const Substep& substep : williamson) {
+            const acc::Pass& pass = program.*substep.pass;
+            used.insert(pass.begin(), pass.end());
+        }
         std::vector<LoadedKernel*> found;
+        found.reserve(used.size());
         for (const int kernel : used) found.push_back(&kernels[kernel]);
         return found;
     }

@@ -49,7 +49,8 @@ void Tuner::tune(const std::vector<LoadedKernel*>& kernels, Tuning tuning) {
     if (tuning == Tuning::cached_only || untuned.empty()) return;
 
     const auto start = TunerClock::now();
-    for (std::size_t left = untuned.size(); LoadedKernel * kernel : untuned) {
+    std::size_t left = untuned.size();
+    for (LoadedKernel* kernel : untuned) {
         choose(*kernel, (budget_seconds - seconds_since(start)) / static_cast<double>(left--));
         if (ranks.is_root()) cache_.store(cache_key(*kernel), kernel->variant().schedule.name());
     }
@@ -60,9 +61,10 @@ bool Tuner::impose(LoadedKernel& kernel, const std::string& schedule) {
     std::vector<acc::Schedule> named = emitter_.schedules(kernel.kernel());
     std::erase_if(named, [&](const acc::Schedule& offered) { return offered.name() != schedule; });
     if (named.empty()) return false;
-    const std::vector<Variant> variants = variants_of(kernel, named);
-    if (!variants.empty()) kernel.set_variant(variants.front());
-    return !variants.empty();
+    const std::string& name = kernel.kernel().name;
+    const KernelSource source{name, emitter_.source(kernel.kernel(), named.front())};
+    kernel.set_variant({named.front(), loader_.load({&source, 1}).front()});
+    return true;
 }
 
 std::string Tuner::cache_key(const LoadedKernel& kernel) const {

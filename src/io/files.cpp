@@ -71,7 +71,7 @@ void File::sync() {
     }
 }
 
-bool File::try_lock() {
+bool File::try_lock() const {
     return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 

@@ -26,7 +26,7 @@ public:
     void sync();
 
     // False if another holds the lock. True also where the file system has no locks.
-    bool try_lock();
+    bool try_lock() const;
 
 private:
     [[noreturn]] void fail() const;

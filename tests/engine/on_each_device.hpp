@@ -18,6 +18,6 @@ protected:
 }  // namespace larmor::harness
 
 #define LARMOR_ON_EACH_DEVICE(Suite)                                                \
-    class Suite : public OnEachDevice {};                                           \
+    class Suite /* NOLINT(bugprone-macro-parentheses) */ : public OnEachDevice {};  \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("Cpu", "Doubles", "RealGpu"), \
                              [](const auto& test) { return test.param; })

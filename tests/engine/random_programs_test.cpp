@@ -86,7 +86,7 @@ protected:
                             .precision = GetParam().precision};
     const double epsilon = geometry.precision == Precision::float32 ? 0x1p-23 : 0x1p-52;
     RandomModel model{geometry, static_cast<unsigned>(geometry.cells.product() +
-                                                      10'000 * GTEST_FLAG_GET(random_seed))};
+                                                      10'000L * GTEST_FLAG_GET(random_seed))};
     std::vector<RandomExpression> expressions;
     std::optional<acc::Program> program;
 };

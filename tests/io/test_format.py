@@ -37,10 +37,10 @@ def header_items(file):
         yield file.attrs[name]
     yield file["case"][()]
     model = file["model"]
-    for name, text, shipped in zip(model["names"], model["texts"], model["shipped"]):
+    for name, text, shipped in zip(model["names"], model["texts"], model["shipped"], strict=True):
         yield from (name, text, int(shipped))
     for table in (file["parameters"], file["run"]):
-        for pair in zip(table["names"], table["values"]):
+        for pair in zip(table["names"], table["values"], strict=True):
             yield from pair
 
 

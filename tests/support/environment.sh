@@ -23,7 +23,7 @@ set_default PRTE_MCA_if_include lo         # Open MPI 5
 set_default UCX_NET_DEVICES lo
 
 # Given OMPI_MCA_pml=ucx, Open MPI would still pass UCX over on a machine with no InfiniBand.
-if [ "$OMPI_MCA_pml" = ucx ]; then
+if [ "${OMPI_MCA_pml-}" = ucx ]; then
     set_default OMPI_MCA_opal_common_ucx_tls any
     set_default OMPI_MCA_opal_common_ucx_devices any
 fi

@@ -78,7 +78,7 @@ private:
         const auto count = [&] {
             return divide_up(extent.y, tile.y) * divide_up(extent.z, tile.z);
         };
-        while (target().threads > 1 && count() < 2 * target().threads && tile.y * tile.z > 1 &&
+        while (target().threads > 1 && count() / 2 < target().threads && tile.y * tile.z > 1 &&
                extent.x * tile.y * tile.z > least_shared_cells) {
             std::int64_t& longer = tile.y > tile.z ? tile.y : tile.z;
             longer = divide_up(longer, 2);

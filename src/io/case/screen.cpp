@@ -28,6 +28,11 @@ std::size_t end_of_string(std::string_view text, std::size_t begin) {
     return text.size();
 }
 
+int depth_after(char c, int depth) {
+    if (c == '[' || c == '{') return depth + 1;
+    return c == ']' || c == '}' ? std::max(depth - 1, 0) : depth;
+}
+
 void check_table_header(const SourceLines& source, std::size_t bracket) {
     const std::string_view text = source.text();
     const std::size_t name_from = bracket + (text.substr(bracket).starts_with("[[") ? 2 : 1);
@@ -53,8 +58,7 @@ void screen_toml(const SourceLines& source) {
         if (c == '[' && line_start && brackets == 0) check_table_header(source, i);
         if (c == '#') i = std::min(text.find('\n', i), text.size()) - 1;
         if (c == '"' || c == '\'') i = end_of_string(text, i);
-        if (c == '[' || c == '{') ++brackets;
-        if (c == ']' || c == '}') brackets = std::max(brackets - 1, 0);
+        brackets = depth_after(c, brackets);
         if (c == '.') ++dots;
         if (std::string_view("\n=,*/+").find(c) != std::string_view::npos) dots = 0;
         if (brackets > deepest_nesting || dots > deepest_nesting) {

@@ -69,7 +69,7 @@ TEST(CudaShapes, OccupancyIsTheTightestLimit) {
     EXPECT_EQ(hopper.resident_warps(32, 256, 0), 64);
     EXPECT_EQ(hopper.resident_warps(80, 256, 0), 24);
     EXPECT_EQ(hopper.resident_warps(81, 256, 0), 16);
-    EXPECT_EQ(hopper.resident_warps(32, 256, 76 * 1024), 16);
+    EXPECT_EQ(hopper.resident_warps(32, 256, 76 << 10), 16);
 }
 
 }  // namespace

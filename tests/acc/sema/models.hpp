@@ -32,7 +32,7 @@ class Probe {
 public:
     Probe(Model& model, const Lines& initial);
 
-    double at(NodeId node, Int3 cell = {2, 3, 1}) const;
+    double at(NodeId root, Int3 cell = {2, 3, 1}) const;
     double value(const std::string& expression, Int3 cell = {2, 3, 1});
     double rate(const std::string& field, Int3 cell = {2, 3, 1}) const;
     double diagnostic(const std::string& name) const;

@@ -28,8 +28,8 @@ protected:
         };
         WatchedDevice device(doubles(), judge_launch, new_model);
         Rig rig(program, device, {world, {1, 1, 2}, {.tuning = tuning}});
-        const Result result{rig.engine().schedules(),
-                            std::ranges::count(device.calls(), Call::update, &Call::kind)};
+        Result result{rig.engine().schedules(),
+                      std::ranges::count(device.calls(), Call::update, &Call::kind)};
         for (const auto& [name, values] : rig.fields()) {
             EXPECT_EQ(values, std::vector<double>(values.size())) << "trials leave nothing behind";
         }
