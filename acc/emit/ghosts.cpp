@@ -29,8 +29,8 @@ public:
         } else {
             code_.open("extern \"C\" __global__ void {}(const Arguments a)", kernel_.name);
         }
-        code_.line("visit_ghosts(a.launch, {}[&](i64 i, i64 j, i64 k) {{ fill(a, i, j, k); }});",
-                   on_cpu ? "y, z, " : "");
+        code_.line("visit_ghosts(a.launch, {}, [&](i64 i, i64 j, i64 k) {{ fill(a, i, j, k); }});",
+                   on_cpu ? "y, z" : "i64{blockIdx.x} * blockDim.x + threadIdx.x");
         code_.close();
         code_.blank();
         code_.line("}}");

@@ -7,17 +7,16 @@
 
 namespace larmor::prelude {
 
-#ifdef __CUDACC__
-// A thread for each cell of the box, x fastest.
+// A GPU has a thread for each cell of the box, x fastest.
 template <class Fill>
-LARMOR_FN void visit_ghosts(const Launch& launch, const Fill& fill) {
+LARMOR_FN void visit_ghosts(const Launch& launch, i64 cell, const Fill& fill) {
     const i64 width = launch.end[0] - launch.begin[0], height = launch.end[1] - launch.begin[1];
-    const i64 cell = i64{blockIdx.x} * blockDim.x + threadIdx.x, line = cell / width;
+    const i64 line = cell / width;
     const i64 z = launch.begin[2] + line / height;
     if (z < launch.end[2]) fill(launch.begin[0] + cell % width, launch.begin[1] + line % height, z);
 }
-#else
-// A block is a tile of whole rows.
+
+// A CPU's block is a tile of whole rows.
 template <class Fill>
 LARMOR_FN void visit_ghosts(const Launch& launch, int block_y, int block_z, const Fill& fill) {
     const i64 first_y = launch.begin[1] + i64{block_y} * launch.tile[1];
@@ -28,6 +27,5 @@ LARMOR_FN void visit_ghosts(const Launch& launch, int block_y, int block_z, cons
         }
     }
 }
-#endif
 
 }  // namespace larmor::prelude
