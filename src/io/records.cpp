@@ -27,11 +27,11 @@ RecordWriter::RecordWriter(std::filesystem::path folder, RecordLayout layout,
       capacity_(records_in_segment(segment_.layout)) {
     // From the end, so that a kill leaves no gap.
     const std::set<std::int64_t> numbers = numbered_files(folder_);
-    for (auto number = numbers.rbegin(); number != numbers.rend(); ++number) {
-        const std::filesystem::path path = path_of(*number);
+    for (const std::int64_t number : std::vector(numbers.rbegin(), numbers.rend())) {
+        const std::filesystem::path path = path_of(number);
         std::filesystem::remove(partial_path(path));
         if (!cut) std::filesystem::remove(path);
-        if (cut && exists(path) && keep_up_to(cut->step, *number)) break;
+        if (cut && exists(path) && keep_up_to(cut->step, number)) break;
     }
     if (cut && segments() < cut->segments) {
         segment_.records.clear();

@@ -77,7 +77,7 @@ TEST(Spectra, OfPlanesSumToEachPlanesMean) {
 TEST(Transpose, SplitsWhatIsTooLargeForOneCall) {
     const Communicator ranks = Communicator::world();
     const auto message = [](int from, int to) {
-        std::vector<double> values((from + 2 * to + 4) % 5 * 3);
+        std::vector<double> values((from + 2 * to + 4) % 5 * std::size_t{3});
         std::iota(values.begin(), values.end(), 1000 * from + 100 * to);
         return values;
     };
