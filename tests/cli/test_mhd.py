@@ -1,43 +1,16 @@
-"""Whole runs of the MHD model against theory and the Pencil Code."""
+"""Whole runs of the MHD model against theory."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, fields, series
-
-REFERENCE = ROOT.parent / "shared/reference"
+from helpers import series
 
 
 def run_mhd(larmor, case, *words):
     Path("case.toml").write_text(f"model = 'mhd'\n{case}")
     larmor("run", "case.toml", "--overwrite", *words)
     return series("case")
-
-
-@pytest.mark.parametrize("name", ["full", "isothermal", "rotating"])
-def test_agreement_with_the_pencil_code(larmor, name):
-    if not (REFERENCE / name).is_dir():
-        pytest.skip("the Pencil Code's states are not at hand")
-    larmor("run", REFERENCE / name / "case.toml", "-o", name)
-    expected, computed = fields(REFERENCE / name / "expected.h5"), fields(name)
-    assert computed.keys() == expected.keys()
-    for field in expected:
-        assert abs(computed[field] - expected[field]).max() < 1e-12, field
-
-
-def test_a_sound_wave_is_damped_at_the_viscous_rate(larmor):
-    rows = run_mhd(
-        larmor,
-        """
-        grid.cells = [64, 1, 1]
-        parameters = { entropy = false, magnetic = false, nu = 0.003, zeta = 0.002 }
-        initial = { lnrho = "1e-6 * sin(2 * x)", ux = "1e-6 * sin(2 * x)" }
-        time = { end = "10 * pi", dt = 0.01 }
-        """,
-    )
-    rate = -np.polyfit(rows["t"], np.log(rows["urms"]), 1)[0]
-    assert rate == pytest.approx(2**2 * (4 * 0.003 / 3 + 0.002) / 2, rel=2e-3)
 
 
 def test_mass_and_energy_are_conserved_with_varying_coefficients(larmor):

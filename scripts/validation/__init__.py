@@ -1,0 +1,22 @@
+"""Problems with known answers. A check runs in full for the docs, or in a quick form as a test."""
+
+from collections.abc import Callable
+
+from . import convection, dynamos, laws, turbulence, walls, waves
+from .findings import Findings
+from .runs import Runner
+
+CHECKS: dict[str, Callable[[Runner], Findings]] = {
+    "pencil_code": laws.pencil_code,
+    "helical_dynamo": dynamos.helical,
+    "roberts": dynamos.roberts,
+    "small_scale_dynamo": dynamos.small_scale,
+    "alfven_wave": waves.alfven,
+    "sound_wave": waves.sound,
+    "convection": convection.onset,
+    "varying_eta": laws.varying_eta,
+    "conservation": laws.conservation,
+    "transonic": turbulence.transonic,
+    "atmosphere": walls.atmosphere,
+    "conductors": walls.conductors,
+}
