@@ -9,6 +9,8 @@ from helpers import ROOT
 
 SMALL = ["grid.cells=16", "grid.order=6"]
 
+PAGES_WITH_CASES = [page for page in sorted(ROOT.glob("docs/*.md")) if b"```toml" in page.read_bytes()]
+
 
 def test_help_and_version(larmor):
     assert re.fullmatch(r"larmor \d+\.\d+\.\d+\n", larmor("--version", ranks=2).stdout)
@@ -31,6 +33,15 @@ def test_every_shipped_case_is_valid(larmor, case):
         "model_efficiency"
         in larmor("plan", case, "--nodes=1", "--devices-per-node=1", "--json").stdout
     )
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_CASES, ids=lambda path: path.name)
+def test_every_documented_case_is_valid(larmor, page):
+    """An example without a model is a part of an MHD case."""
+    for text in re.findall(r"```toml\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+        model = "" if re.search("^model =", text, re.MULTILINE) else "model = 'mhd'\n"
+        Path("example.toml").write_text(model + text, encoding="utf-8")
+        larmor("plan", "example.toml", "--nodes=1", "--devices-per-node=1")
 
 
 def test_bench_of_a_case_includes_its_diagnostics_and_writes_nothing(larmor):

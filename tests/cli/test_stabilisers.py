@@ -1,5 +1,6 @@
 """MHD's stabilisers, its corrections for long runs, and the numbers that it reports."""
 
+import os
 import re
 from pathlib import Path
 
@@ -158,14 +159,21 @@ LONG_RUN = """
     """
 
 
-def test_mass_and_momentum_are_put_back_on_any_ranks(larmor):
-    run_mhd(larmor, LONG_RUN, "-o", "one")
-    rows = series("one")
+def test_mass_and_momentum_are_put_back(larmor):
+    run_mhd(larmor, LONG_RUN)
+    rows = series("case")
     assert rows["momentum"][0] > 0.2 and rows["momentum"][1:].max() < 1e-15
     assert abs(rows["rhom"][1:] - 1.5).max() < 1e-15
     assert rows["urms"][-1] > 0.05
-    run_mhd(larmor, LONG_RUN, "-o", "four", "parallel.ranks=[2,1,2]", ranks=4)
-    assert_same_run("one", "four")
+
+
+@pytest.mark.parametrize(("device", "split"), [("cpu", [2, 1, 4]), ("cuda", [3, 1, 1])])
+def test_shocks_seeds_and_corrections_give_the_same_bits_anywhere(larmor, device, split):
+    run_mhd(larmor, LONG_RUN, "-o", "one")
+    words = ["-o", "many", f"parallel.device={device}", f"parallel.ranks={split}"]
+    doubles = {"LARMOR_CUDA_LIBRARIES": os.environ["LARMOR_DOUBLES_DIR"]}
+    run_mhd(larmor, LONG_RUN, *words, ranks=np.prod(split), env=doubles)
+    assert_same_run("one", "many")
 
 
 def test_the_log_reports_the_reynolds_numbers(larmor):

@@ -94,6 +94,7 @@ TEST(Errors, InDeclarations) {
         {"diagnostic d = @c - mean(c);", "the diagnostic 'd' differs from cell to cell"},
         {"diagnostic @step = 1;", "the series already has a column 'step'"},
         {"diagnostic m = mean(u); diagnostic @mx = 1;", "'mx' is already declared as a diagnostic"},
+        {"diagnostic d = rms(u) / @kf;", "'kf' is known only to a 'report'"},
         {"timestep = @dx / c;", "the time step differs from cell to cell"},
         {"timestep = @-1;", "the time step must be positive, not -1"},
         {"const param p = @x;", "the parameter 'p' must be constant"},
