@@ -20,6 +20,9 @@ endif()
 # One unit a target, so that a clash of file-local names doesn't depend on how files are batched.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+# GCC takes the sources in a unit for headers, and then objects to their file-local types.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
 # Keeps each main.cpp, and generated sources with their macros, out of the units below a folder.
 function(larmor_limit_unity folder)
     get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
