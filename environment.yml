@@ -22,6 +22,7 @@ dependencies:
   - gtest
   - gmock
   - h5py
+  - matplotlib-base
   - numpy
   - patchelf
   - pytest

@@ -1,14 +1,18 @@
-# larmor_embed(TARGET NAME FILES...)
+# larmor_embed(TARGET NAME FILES... [RELATIVE FOLDER])
 # Writes embedded/NAME.inc, a list of {"file name", "text"} pairs, so that the programs find their
-# models and kernel preludes wherever they are moved.
+# models and kernel preludes wherever they are moved. With RELATIVE, a name is the path from FOLDER.
 function(larmor_embed target name)
+    cmake_parse_arguments(PARSE_ARGV 2 embed "" RELATIVE "")
     set(entries "")
-    foreach(path IN LISTS ARGN)
+    foreach(path IN LISTS embed_UNPARSED_ARGUMENTS)
         file(READ ${path} text)
         get_filename_component(file_name ${path} NAME)
+        if(embed_RELATIVE)
+            file(RELATIVE_PATH file_name ${embed_RELATIVE} ${path})
+        endif()
         string(APPEND entries "{\"${file_name}\", R\"embedded(${text})embedded\"},\n")
     endforeach()
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embed_UNPARSED_ARGUMENTS})
     set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc)
     file(WRITE ${output}.new "${entries}")
     file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)

@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace larmor::acc {
+namespace {
+
+Footprint with_edges_and_corners(Footprint footprint) {
+    for (auto& [field, reach] : footprint) {
+        const Int3 radius = radius_of({{field, reach}});
+        for (int i = 0; i < 27; ++i) {
+            const Int3 direction{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+            const Int3 crossed = direction * direction;
+            const bool is_reached = min_each(crossed, radius) == crossed;
+            if (is_reached && crossed != Int3{}) reach[direction] = crossed * radius;
+        }
+    }
+    return footprint;
+}
+
+}  // namespace
 
 std::set<Pass> Program::passes() const {
     std::set<Pass> all{first_substep, middle_substep, last_substep,
@@ -15,7 +31,7 @@ std::set<Pass> Program::passes() const {
 Footprint Program::footprint(const Pass& pass) const {
     Footprint all;
     for (const int kernel : pass) merge_into(all, kernels[kernel].footprint());
-    return all;
+    return whole_halos ? with_edges_and_corners(all) : all;
 }
 
 std::vector<Footprint> Program::exchanges(const Pass& pass) const {

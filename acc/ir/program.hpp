@@ -46,6 +46,9 @@ struct Program {
     // The i-th goes with the i-th exchange of any pass. There are none without walls.
     std::vector<GhostFill> ghost_fills;
 
+    // For comparison: footprints then include the edges and corners that nothing reads.
+    bool whole_halos = false;
+
     std::set<Pass> passes() const;
     Footprint footprint(const Pass& pass) const;
     // The halos to fill before each kernel of a pass: first all that the pass reads of the state,

@@ -11,7 +11,10 @@ apt_packages() {
                     libhdf5-openmpi-dev libcli11-dev libfftw3-dev libfmt-dev librandom123-dev \
                     libtomlplusplus-dev
                 ;;
-            test) printf '%s\n' libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py ;;
+            test)
+                printf '%s\n' libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py \
+                    python3-matplotlib
+                ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;
             fuzz) printf '%s\n' clang libclang-rt-dev libomp-dev ;;
             bundle) printf '%s\n' hdf5-tools patchelf xz-utils ;;

@@ -1,7 +1,10 @@
-larmor_layer(cli PUBLIC larmor_run PRIVATE larmor::hdf5)
+larmor_layer(cli PUBLIC larmor_run PRIVATE larmor::hdf5 tomlplusplus::tomlplusplus)
+target_compile_definitions(larmor_cli PUBLIC LARMOR_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/larmor/*.py)
+larmor_embed(larmor_cli python ${package} RELATIVE ${PROJECT_SOURCE_DIR}/python)
 
 add_executable(larmor main.cpp)
 target_link_libraries(larmor PRIVATE larmor_cli CLI11::CLI11)
-target_compile_definitions(larmor PRIVATE LARMOR_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time, and optimizing CLI11 takes long.
 target_compile_options(larmor PRIVATE -O0)

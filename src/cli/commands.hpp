@@ -36,6 +36,8 @@ struct RunArguments {
 struct BenchArguments {
     CaseArguments input;
     std::int64_t steps = 20;
+    bool split = false;
+    bool corners = false;
     bool json = false;
 };
 
@@ -48,7 +50,15 @@ struct PlanArguments {
     CaseArguments input;
     Machine machine;
     Rates rates;
+    double copy_gb_per_s = 800;  // about a V100's
+    std::string network_file;    // empty unless given
+    bool curve = false;
     bool json = false;
+};
+
+struct DoctorArguments {
+    int ranks_per_node = 0;    // 0 leaves it to MPI
+    std::string network_file;  // empty unless given
 };
 
 Status run_command(const RunArguments& arguments, Job& job);
@@ -56,6 +66,9 @@ Status check_command(const CaseArguments& arguments, Job& job);
 Status bench_command(const BenchArguments& arguments, Job& job);
 Status verify_command(const VerifyArguments& arguments, Job& job);
 Status plan_command(const PlanArguments& arguments, Job& job);
-Status doctor_command(Job& job);
+Status doctor_command(const DoctorArguments& arguments, Job& job);
+
+// Replaces this process with a Python that calls main(program, words) in a module of python/larmor.
+[[noreturn]] void become_python(const std::string& module, const std::vector<std::string>& words);
 
 }  // namespace larmor

@@ -3,10 +3,12 @@
 
 #include "acc/toolchain/files.hpp"
 #include "cli/commands.hpp"
+#include "cli/network_file.hpp"
 #include "comm/cuda_aware.hpp"
 #include "comm/together.hpp"
 #include "device/probe.hpp"
 #include "run/format.hpp"
+#include "run/network_probe.hpp"
 #include "run/run.hpp"
 
 namespace larmor {
@@ -47,17 +49,50 @@ Finding trial_run() {
     }
 }
 
-}  // namespace
+Finding link_finding(const char* subject, const std::optional<Link>& link, const char* sender,
+                     const char* otherwise) {
+    if (!link) return {subject, false, otherwise};
+    return {subject, true,
+            fmt::format("latency {:.3g} us, {:.3g} us a further message; a {} sends {:.3g} GB/s "
+                        "from host memory while it receives as much",
+                        link->latency_us, link->message_us, sender, link->gb_per_s)};
+}
 
-Status doctor_command(Job& job) {
-    std::vector<Finding> findings = probe_devices();
-    const Communicator& ranks = job.ranks();
-    findings.insert(findings.end(), {mpi_finding(ranks), hdf5_finding(), trial_run()});
+std::vector<Finding> network_findings(const NetworkProbe& probe) {
+    const AllreduceSpread& spread = probe.allreduce;
+    return {link_finding("on a node", probe.on_node, "rank", "not timed: no node has two ranks"),
+            link_finding("between nodes", probe.off_node, "node", "not timed: there is one node"),
+            {"allreduce", true,
+             fmt::format("least {:.3g} us, median {:.3g}, 90th percentile {:.3g}, most {:.3g}",
+                         spread.least_us, spread.median_us, spread.high_us, spread.most_us)}};
+}
 
-    Log& log = job.open_log();
+void show_findings(const std::vector<Finding>& findings, Log& log) {
     for (const Finding& finding : findings) {
         log.note(fmt::format("{:<3} {:<13} {}", finding.works ? "ok" : "no", finding.subject,
                              finding.detail));
+    }
+}
+
+}  // namespace
+
+Status doctor_command(const DoctorArguments& arguments, Job& job) {
+    std::vector<Finding> findings = probe_devices();
+    const Communicator& ranks = job.ranks();
+    if (ranks.size() == 1 && !arguments.network_file.empty()) {
+        throw InputError("one rank has no network to time; start doctor under mpirun or srun");
+    }
+    findings.insert(findings.end(), {mpi_finding(ranks), hdf5_finding(), trial_run()});
+
+    Log& log = job.open_log();
+    show_findings(findings, log);
+    if (ranks.size() > 1) {
+        const NetworkProbe probe = probe_network(ranks, arguments.ranks_per_node);
+        show_findings(network_findings(probe), log);
+        together(ranks, [&] {
+            if (!ranks.is_root() || arguments.network_file.empty()) return;
+            write_network(arguments.network_file, probe);
+        });
     }
     // A missing GPU or cache is no fault, as long as a run works.
     together(ranks, [&] {

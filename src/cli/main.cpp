@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <map>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -29,11 +30,13 @@ public:
         add_bench();
         add_verify();
         add_plan();
-        app_.add_subcommand("doctor", "Show what was found on this machine, and what works")
-            ->callback([this] { status_ = doctor_command(job_); });
+        add_doctor();
     }
 
     Status execute(int count, char** words) {
+        if (count > 1 && python_modules_.contains(words[1])) {
+            become_python(python_modules_.at(words[1]), {words + 2, words + count});
+        }
         try {
             app_.parse(count, words);
         } catch (const CLI::Success& request) {
@@ -54,6 +57,12 @@ private:
         CLI::App* app = app_.add_subcommand(name, summary);
         app->callback([this, arguments, command] { status_ = command(*arguments, job_); });
         return {*app, *arguments};
+    }
+
+    // A command that python/larmor runs, and whose arguments it parses.
+    void add_python(const char* name, const char* module, const char* summary) {
+        app_.add_subcommand(name, summary);
+        python_modules_[name] = module;
     }
 
     static CLI::Option* add_case(CLI::App& app, CaseArguments& input, const std::string& first) {
@@ -92,6 +101,10 @@ private:
         app.add_option("--steps", arguments.steps, "The steps to time, after a warm-up")
             ->check(CLI::Range(1, 10'000'000))
             ->capture_default_str();
+        app.add_flag("--split", arguments.split,
+                     "Split a step into computation, packing, exchange and waiting");
+        app.add_flag("--corners", arguments.corners,
+                     "Also send the edges and corners that no stencil reads");
         add_json(app, arguments.json);
     }
 
@@ -116,11 +129,31 @@ private:
         app.add_option("--link-ns", arguments.rates.link_ns,
                        "A node's time to send or receive one halo cell, over a step")
             ->capture_default_str();
+        app.add_option("--copy-gb-per-s", arguments.copy_gb_per_s,
+                       "A device's memory bandwidth, which sets the forecast's packing time")
+            ->capture_default_str();
+        app.add_option("--network", arguments.network_file,
+                       "The forecast's links, from doctor --save-network")
+            ->type_name("FILE");
+        app.add_flag("--curve", arguments.curve, "Add the scaling from one device to a million");
         add_json(app, arguments.json);
+    }
+
+    void add_doctor() {
+        auto [app, arguments] =
+            add("doctor", "Show what works on this machine; on several ranks, time the network too",
+                doctor_command);
+        app.add_option("--ranks-per-node", arguments.ranks_per_node,
+                       "Treat each run of so many ranks as a node")
+            ->check(CLI::Range(1, 1'000'000));
+        app.add_option("--save-network", arguments.network_file,
+                       "Write the network's figures for plan --network")
+            ->type_name("FILE");
     }
 
     Job& job_;
     CLI::App app_{overview, "larmor"};
+    std::map<std::string, std::string> python_modules_;  // by command
     Status status_ = Status::finished;
 };
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/proposal.hpp"
 #include "engine/engine.hpp"
 #include "grid/exchange_plan.hpp"
 #include "run/format.hpp"
@@ -85,13 +86,14 @@ Status plan_command(const PlanArguments& arguments, Job& job) {
     const Problem problem(document, load_case(document),
                           arguments.input.case_file() ? Purpose::run : Purpose::stepping);
     const PlanFigures plan = figures_of(problem, arguments.machine, arguments.rates);
+    const Proposal proposal(problem, plan.decomposition, arguments);
     if (!job.speaks()) return Status::finished;
 
-    if (arguments.json) {
-        plan_as_json(plan).print();
-    } else {
-        describe_plan(plan, arguments.rates, job.open_log());
-    }
+    Log& log = job.open_log(arguments.json);
+    JsonObject result = plan_as_json(plan);
+    describe_plan(plan, arguments.rates, log);
+    proposal.report(log, result);
+    if (arguments.json) result.print();
     return Status::finished;
 }
 

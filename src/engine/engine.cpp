@@ -243,6 +243,8 @@ void Engine::write_timeline(const std::filesystem::path& path) {
     parts_->timeline.write(parts_->subdomain.ranks, path);
 }
 
+StepSplit Engine::step_split() const { return parts_->timeline.split(); }
+
 CompileSummary compile_kernels(const acc::Program& program, const Decomposition& decomposition,
                                const Communicator& ranks, Device& device,
                                const KernelCache& cache) {

@@ -11,6 +11,7 @@
 #include "acc/emit/emit.hpp"
 #include "acc/ir/program.hpp"
 #include "engine/kernel_loader.hpp"
+#include "engine/step_split.hpp"
 #include "engine/tuner.hpp"
 #include "grid/decomposition.hpp"
 #include "grid/field_store.hpp"
@@ -73,6 +74,9 @@ public:
 
     // The tasks of the latest step on every rank, as a trace that Perfetto opens. Collective.
     void write_timeline(const std::filesystem::path& path);
+
+    // How this rank spent the latest step, if EngineOptions::trace is set. Not collective.
+    StepSplit step_split() const;
 
 private:
     struct Parts;

@@ -27,6 +27,17 @@ void Timeline::run(const std::string& track, const char* task, const std::functi
     add(track, task, begin);
 }
 
+StepSplit Timeline::split() const {
+    using Seconds = std::chrono::duration<double>;
+    std::vector<TaskTime> tasks;
+    tasks.reserve(spans_.size());
+    for (const Span& span : spans_) {
+        tasks.push_back({span.task, Seconds(span.begin - step_start_).count(),
+                         Seconds(span.end - step_start_).count()});
+    }
+    return split_step(tasks);
+}
+
 void Timeline::write(const Communicator& ranks, const std::filesystem::path& path) const {
     using Microseconds = std::chrono::duration<double, std::micro>;
     std::string events =

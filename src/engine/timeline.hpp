@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "engine/step_split.hpp"
 
 namespace larmor {
 
@@ -25,6 +26,8 @@ public:
 
     // Runs `work` as a task.
     void run(const std::string& track, const char* task, const std::function<void()>& work);
+
+    StepSplit split() const;
 
     // Collective. Writes Chrome's trace format, a process for each rank.
     void write(const Communicator& ranks, const std::filesystem::path& path) const;

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "comm/together.hpp"
+#include "device/cpu/limits.hpp"
+#include "device/cuda/driver.hpp"
 #include "run/simulation.hpp"
 #include "run/stopwatch.hpp"
 
@@ -30,6 +32,13 @@ double median_of(std::vector<double> times) {
     return times[times.size() / 2];
 }
 
+StepSplit mean_split(const StepSplit& total, std::int64_t steps, const Communicator& ranks) {
+    StepSplit mean;
+    const double weight = 1 / (static_cast<double>(steps) * ranks.size());
+    for (const StepSplit& of_rank : ranks.allgather(total)) mean.add(of_rank, weight);
+    return mean;
+}
+
 }  // namespace
 
 double StepTimes::percentile(double percent) const {
@@ -44,6 +53,10 @@ double StepTimes::mean() const {
     return total / static_cast<double>(steps.size()) + diagnostics;
 }
 
+double StepTimes::waiting() const {
+    return mean() - diagnostics - split.computation - split.packing - split.exchange;
+}
+
 StepTimes time_steps(const Placement& placement, std::int64_t steps, Log& log) {
     Simulation simulation(
         placement, placement.decomposition.largest_extent().product() >= least_tuned_cells, log);
@@ -52,12 +65,19 @@ StepTimes time_steps(const Placement& placement, std::int64_t steps, Log& log) {
         simulation.step();
         simulation.engine().synchronize();
     };
+    std::optional<EnergyMeter> meter = open_energy_meter(placement.hardware.is_gpu());
     for (int step = 0; step < warm_up_steps; ++step) whole_step();
 
     StepTimes times{.schedules = simulation.engine().schedules()};
+    StepSplit total;
+    if (meter) meter->restart();
     for (std::int64_t step = 0; step < steps; ++step) {
         times.steps.push_back(slowest_time(placement.ranks, whole_step));
+        total.add(simulation.engine().step_split());
+        if (meter) meter->sample();
     }
+    times.energy = total_energy(meter, placement.ranks);
+    times.split = mean_split(total, steps, placement.ranks);
     std::ranges::sort(times.steps);
 
     // Each row follows a step, as in a run, and so pays for its own halo exchange.
@@ -91,6 +111,22 @@ double copy_bandwidth(const Placement& placement) {
         });
     }
     return 2 * static_cast<double>(bytes) / median_of(copies);
+}
+
+bool is_oversubscribed(const Placement& placement) {
+    const Communicator& ranks = placement.ranks;
+    const std::vector<int> nodes = ranks.nodes();
+    const bool is_crowded = together(ranks, [&] {
+        if (placement.hardware.is_gpu()) {
+            return !choose_gpu(local_rank(), cuda::Driver().gpu_count()).warning.empty();
+        }
+        const CpuShare cpus = cpu_share();
+        const int threads = placement.hardware.device().target().threads;
+        return threads > cpus.allowed ||
+               threads * std::ranges::count(nodes, nodes[ranks.rank()]) >
+                   std::min(cpus.on_node, cpus.quota.value_or(cpus.on_node));
+    });
+    return ranks.allreduce(std::int64_t{is_crowded}, Reduce::max) > 0;
 }
 
 // Three substeps read and write an integrated field, and two read its previous copy as well.

@@ -1,0 +1,1 @@
+"""Larmor's tools in Python. The program `larmor` carries a copy of this package."""

@@ -1,0 +1,88 @@
+#include "grid/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "grid/exchange_plan.hpp"
+#include "grid/regions.hpp"
+
+namespace larmor {
+namespace {
+
+constexpr std::int64_t forecast_x_alignment = 8;  // as on a GPU
+constexpr std::int64_t most_sampled_ranks = 64;
+
+struct LinkLoad {
+    double messages = 0, bytes = 0;
+
+    double seconds(const Link& link) const {
+        if (messages == 0) return 0;
+        return 1e-6 * (link.latency_us + (messages - 1) * link.message_us) +
+               1e-9 * bytes / link.gb_per_s;
+    }
+};
+
+struct ExchangeCost {
+    double bytes = 0, seconds = 0, cpu_seconds = 0;
+};
+
+// The worst over the ranks of the first node, which share its link to the others.
+ExchangeCost exchange_cost(const Decomposition& decomposition, const acc::Footprint& footprint,
+                           const ForecastRates& rates) {
+    const Network& network = rates.network;
+    const std::int64_t devices = decomposition.device_grid().product();
+    const std::int64_t sampled = std::min(devices, most_sampled_ranks);
+    ExchangeCost cost;
+    LinkLoad leaving;
+    for (std::int64_t i = 0; i < sampled; ++i) {
+        const auto rank = static_cast<int>(i * devices / sampled);
+        LinkLoad on, off;
+        for (const HaloMessage& message : plan_exchange(decomposition, rank, footprint).sends) {
+            LinkLoad& load = message.off_node ? off : on;
+            load.messages += 1;
+            load.bytes += static_cast<double>(message.values() * rates.value_bytes);
+        }
+        leaving.messages = std::max(leaving.messages, off.messages);
+        leaving.bytes += off.bytes * static_cast<double>(devices) / static_cast<double>(sampled);
+        cost.bytes = std::max(cost.bytes, on.bytes + off.bytes);
+        cost.seconds = std::max(cost.seconds, on.seconds(network.on_node));
+        cost.cpu_seconds =
+            std::max(cost.cpu_seconds, 1e-9 * (on.bytes * network.on_node.cpu_ns_per_byte +
+                                               off.bytes * network.off_node.cpu_ns_per_byte));
+    }
+    cost.seconds = std::max(cost.seconds, leaving.seconds(network.off_node));
+    return cost;
+}
+
+double inner_fraction(const Decomposition& decomposition, const acc::Footprint& footprint) {
+    const Int3 extent = decomposition.largest_extent();
+    const Regions regions = split_for_overlap(extent, decomposition.parts(),
+                                              acc::radius_of(footprint), forecast_x_alignment);
+    return static_cast<double>(regions.inner.cells()) / static_cast<double>(extent.product());
+}
+
+}  // namespace
+
+Forecast forecast_step(const Decomposition& decomposition,
+                       std::span<const acc::Footprint> exchanges, const ForecastRates& rates) {
+    const auto cells = static_cast<double>(decomposition.largest_extent().product());
+    Forecast total{.computation = 1e-9 * rates.compute_ns * cells,
+                   .allreduce = 1e-6 * rates.network.allreduce_round_us *
+                                std::ceil(std::log2(decomposition.ranks()))};
+    double exposed = 0;
+    for (const acc::Footprint& footprint : exchanges) {
+        const ExchangeCost cost = exchange_cost(decomposition, footprint, rates);
+        if (cost.bytes == 0) continue;
+        const double share = total.computation / static_cast<double>(exchanges.size());
+        const double inner = rates.overlap ? share * inner_fraction(decomposition, footprint) : 0;
+        exposed += std::max(cost.seconds - inner, rates.on_cpu ? cost.cpu_seconds : 0);
+        total.outer += share - inner;
+        total.communication += cost.seconds;
+        // Packing and unpacking each read and write every byte.
+        total.packing += 4e-9 * cost.bytes / rates.copy_gb_per_s;
+    }
+    total.step = total.computation + total.packing + exposed + total.allreduce;
+    return total;
+}
+
+}  // namespace larmor
