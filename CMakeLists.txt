@@ -4,6 +4,7 @@ project(larmor VERSION 0.1.0 LANGUAGES C CXX)
 option(LARMOR_TESTS "Build the tests" ON)
 option(LARMOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LARMOR_WERROR "Make compiler warnings errors" OFF)
+option(LARMOR_SIMGRID "Build the program of scripts/simulate-networks, with SimGrid" OFF)
 option(CMAKE_UNITY_BUILD "Compile each target as one unit, which shortens a clean build" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -10,7 +10,7 @@ Redistribution turn_pencils(const Pencils& pencils, int stage, const Team& team)
     const int column = team.ranks.rank() % pencils.columns();
     const int first = stage == 1 ? team.ranks.rank() - column : column;
     const int stride = stage == 1 ? 1 : pencils.columns();
-    return {{team.ranks.split(first), team.threads},
+    return {{team.ranks.split(first), team.threads, team.choose_transpose},
             [&](int member) { return pencils.modes(stage - 1, first + member * stride); },
             [&](int member) { return pencils.modes(stage, first + member * stride); }};
 }

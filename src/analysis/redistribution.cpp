@@ -16,7 +16,9 @@ Redistribution::Redistribution(const Team& team, const Sharing& before, const Sh
         if (rank != team.ranks.rank()) leaving += out.doubles();
     }
     if (team.ranks.allreduce(leaving, Reduce::max) > 0) {
-        transpose_ = make_alltoallv_transpose(team.ranks, std::move(counts));
+        const Collective method =
+            team.choose_transpose ? team.choose_transpose(team.ranks, counts) : Collective{};
+        transpose_ = make_transpose(team.ranks, std::move(counts), method);
     }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "comm/communicator.hpp"
+#include <functional>
+
+#include "comm/transpose.hpp"
 
 namespace larmor {
 
@@ -8,6 +10,10 @@ namespace larmor {
 struct Team {
     Communicator ranks;
     int threads = 1;  // of this rank
+
+    // Picks the method of a transpose among a group of ranks, alike on all of them. Without it
+    // transposes are MPI's own.
+    std::function<Collective(const Communicator& group, const TransposeCounts&)> choose_transpose;
 };
 
 }  // namespace larmor

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "comm/methods.hpp"
 
 namespace larmor {
 
@@ -20,6 +21,7 @@ struct Transfer {
     int tag = 0;  // below tag_limit, and unique for a sender and a receiver
     void* data = nullptr;
     std::int64_t bytes = 0;
+    bool off_node = false;  // alike at both ends: the peers are not to share memory
 };
 
 // Moves the same messages round after round. In a round, every receive is reported once by poll()
@@ -37,6 +39,13 @@ public:
     // Makes progress without blocking. Gives the receives that have arrived since the last call.
     virtual std::vector<int> poll() = 0;
 
+    // Where a message arrives instead of its buffer, or null. It stays until start_receives().
+    virtual std::byte* in_window(int /*receive*/) const { return nullptr; }
+
+    // Whether some started send moves only when this object is called. Until none does, the caller
+    // must not block on another rank.
+    virtual bool holds_sends() const { return false; }
+
     // Whether every started send has left its buffer. The second waits until they have.
     virtual bool sends_finished() = 0;
     virtual void finish_sends() = 0;
@@ -48,5 +57,13 @@ std::unique_ptr<HaloTransport> make_point_to_point(const Communicator& ranks, in
                                                    std::span<const Transfer> sends,
                                                    std::span<const Transfer> receives,
                                                    std::int64_t longest = longest_mpi_message);
+
+// Any kind. `shared` and `rma` take host memory alone, and `shared` sends point-to-point between
+// nodes. They are collective to make, and to destroy unless an exception is in flight. Making
+// one may fail on a rank while others wait inside MPI, so it must not be done in `together`.
+std::unique_ptr<HaloTransport> make_transport(const Communicator& ranks, TransportKind kind,
+                                              int channel, std::span<const Transfer> sends,
+                                              std::span<const Transfer> receives,
+                                              std::int64_t longest = longest_mpi_message);
 
 }  // namespace larmor

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "comm/methods.hpp"
 
 namespace larmor {
 
@@ -28,5 +29,9 @@ public:
 std::unique_ptr<Transpose> make_alltoallv_transpose(const Communicator& ranks,
                                                     TransposeCounts counts,
                                                     std::int64_t most_in_call = 1 << 27);
+
+// Ring-k or Bruck if `method` says so, and otherwise MPI's own. Collective.
+std::unique_ptr<Transpose> make_transpose(const Communicator& ranks, TransposeCounts counts,
+                                          Collective method);
 
 }  // namespace larmor

@@ -49,15 +49,17 @@ std::vector<KernelSource> sources_for(const acc::Program& program, const acc::Em
 
 struct Engine::Parts {
     Parts(const acc::Program& program, const Decomposition& decomposition,
-          const Communicator& ranks, Device& device, const acc::Emitter& emitter,
-          std::vector<std::shared_ptr<const Function>> functions, const EngineOptions& options)
+          const Communicator& ranks, std::unique_ptr<Allreduce> reductions, Device& device,
+          const acc::Emitter& emitter, std::vector<std::shared_ptr<const Function>> functions,
+          const EngineOptions& options)
         : program(program),
+          allreduce(std::move(reductions)),
           stream(device.create_stream(Priority::normal)),
           arrays(program, emitter.layout(), device, *stream),
           copier(std::move(functions.back()), emitter),
           staging(arrays, copier, device, *stream),
           timeline(options.trace),
-          subdomain{decomposition, ranks, device, *stream, arrays, copier, timeline},
+          subdomain{decomposition, ranks, *allreduce, device, *stream, arrays, copier, timeline},
           ghost_kernels(make_ghost_kernels(std::span(functions).subspan(program.kernels.size()))),
           runner(program, subdomain, kernels, ghost_kernels, emitter.x_alignment(), options.overlap,
                  options.direct_buffers),
@@ -127,6 +129,7 @@ struct Engine::Parts {
     }
 
     const acc::Program& program;
+    std::unique_ptr<Allreduce> allreduce;
     std::unique_ptr<Stream> stream;
     Arrays arrays;
     BoxCopier copier;
@@ -146,10 +149,12 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
     : emitter_(acc::make_emitter(device.target(), layout_for(program, decomposition))),
       loader_(ranks, device, cache) {
     auto functions = loader_.load(sources_for(program, *emitter_));
+    auto allreduce = make_allreduce(ranks, options.reduction);
     together(ranks, [&] {
-        parts_ = std::make_unique<Parts>(program, decomposition, ranks, device, *emitter_,
-                                         std::move(functions), options);
+        parts_ = std::make_unique<Parts>(program, decomposition, ranks, std::move(allreduce),
+                                         device, *emitter_, std::move(functions), options);
     });
+    parts_->runner.connect(options.transport);
     Tuner tuner(parts_->subdomain, *emitter_, loader_, cache, parts_->staging);
     if (options.schedule.empty()) {
         tuner.tune(parts_->step_kernels(), options.tuning);

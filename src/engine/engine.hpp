@@ -10,6 +10,7 @@
 
 #include "acc/emit/emit.hpp"
 #include "acc/ir/program.hpp"
+#include "comm/methods.hpp"
 #include "engine/kernel_loader.hpp"
 #include "engine/step_split.hpp"
 #include "engine/tuner.hpp"
@@ -22,6 +23,8 @@ struct EngineOptions {
     std::uint64_t seed = 1;
     bool overlap = true;          // update the inner cells while halos travel
     bool direct_buffers = false;  // give MPI device memory, instead of staging through the host
+    TransportKind transport = TransportKind::p2p;  // no other takes direct buffers on a GPU
+    Collective reduction;                          // MPI's own, unless another is named
     Tuning tuning = Tuning::off;
     std::string schedule;  // instead of tuning, the name of one for the kernels that offer it
     bool trace = false;    // keep the tasks of the latest step for write_timeline

@@ -6,24 +6,27 @@
 
 namespace larmor {
 
-HaloExchange::HaloExchange(const Subdomain& subdomain, const acc::Footprint& footprint, int channel,
+HaloExchange::HaloExchange(const Subdomain& subdomain, const acc::Footprint& footprint,
                            bool direct_buffers)
     : subdomain_(subdomain),
       plan_(plan_for(subdomain.decomposition, subdomain.ranks.rank(), footprint,
                      subdomain.arrays.layout())),
       sends_(make_lanes(plan_.sends, "to", direct_buffers)),
       receives_(make_lanes(plan_.receives, "from", direct_buffers)),
-      fields_ready_(subdomain.device.create_event()) {
+      fields_ready_(subdomain.device.create_event()) {}
+
+void HaloExchange::connect(TransportKind kind, int channel) {
     const auto transfers = [](const std::vector<Lane>& lanes) {
         std::vector<Transfer> all;
         for (const Lane& lane : lanes) {
             std::byte* data = lane.on_host ? lane.on_host.get() : lane.on_device.get();
-            all.push_back({lane.message->peer, lane.message->tag, data, lane.bytes});
+            all.push_back(
+                {lane.message->peer, lane.message->tag, data, lane.bytes, lane.message->off_node});
         }
         return all;
     };
     transport_ =
-        make_point_to_point(subdomain.ranks, channel, transfers(sends_), transfers(receives_));
+        make_transport(subdomain_.ranks, kind, channel, transfers(sends_), transfers(receives_));
 }
 
 ExchangePlan HaloExchange::plan_for(const Decomposition& decomposition, int rank,
@@ -72,10 +75,9 @@ void HaloExchange::start() {
     copy_own_images();
 }
 
-std::vector<BoxCopy> HaloExchange::packing_copies(const Lane& lane) const {
+std::vector<BoxCopy> HaloExchange::packing_copies(const Lane& lane, std::byte* packed) const {
     const Arrays& arrays = subdomain_.arrays;
     std::vector<BoxCopy> copies;
-    std::byte* packed = lane.on_device.get();
     for (const auto& [field, box] : lane.message->pieces) {
         copies.push_back({Strided::packed(packed, box.extent()),
                           arrays.at(arrays.current(field), box.begin), box.extent()});
@@ -87,20 +89,27 @@ std::vector<BoxCopy> HaloExchange::packing_copies(const Lane& lane) const {
 void HaloExchange::pack(Lane& lane) {
     subdomain_.timeline.run(lane.track, "pack", [&] {
         lane.stream->wait(*fields_ready_);
-        subdomain_.copier.copy(*lane.stream, packing_copies(lane));
+        subdomain_.copier.copy(*lane.stream, packing_copies(lane, lane.on_device.get()));
         if (lane.on_host) lane.stream->copy(lane.on_host.get(), lane.on_device.get(), lane.bytes);
         lane.stream->record(*lane.finished);
     });
     lane.is_pending = true;
 }
 
-void HaloExchange::unpack(Lane& lane) {
+void HaloExchange::unpack(Lane& lane, std::byte* in_window) {
     subdomain_.timeline.add(lane.track, "in flight", started_);
     subdomain_.timeline.run(lane.track, "unpack", [&] {
-        if (lane.on_host) lane.stream->copy(lane.on_device.get(), lane.on_host.get(), lane.bytes);
+        std::byte* packed = lane.on_device.get();
+        if (lane.on_host) {
+            // A window isn't pinned, and a GPU's copy from it would hold up the host.
+            if (in_window != nullptr) std::copy_n(in_window, lane.bytes, lane.on_host.get());
+            lane.stream->copy(packed, lane.on_host.get(), lane.bytes);
+        } else if (in_window != nullptr) {
+            packed = in_window;
+        }
         // Until then, earlier kernels may still be reading this memory's halos.
         lane.stream->wait(*fields_ready_);
-        std::vector<BoxCopy> copies = packing_copies(lane);
+        std::vector<BoxCopy> copies = packing_copies(lane, packed);
         for (BoxCopy& copy : copies) std::swap(copy.to, copy.from);
         subdomain_.copier.copy(*lane.stream, copies);
         lane.stream->record(*lane.finished);
@@ -126,12 +135,14 @@ void HaloExchange::make_progress() {
         transport_->start_send(static_cast<int>(i));
         sends_[i].is_pending = false;
     }
-    for (const int arrived : transport_->poll()) unpack(receives_[arrived]);
+    for (const int arrived : transport_->poll()) {
+        unpack(receives_[arrived], transport_->in_window(arrived));
+    }
 }
 
 bool HaloExchange::is_complete() const {
     return std::ranges::none_of(sends_, &Lane::is_pending) &&
-           std::ranges::none_of(receives_, &Lane::is_pending);
+           std::ranges::none_of(receives_, &Lane::is_pending) && !transport_->holds_sends();
 }
 
 void HaloExchange::join() {

@@ -17,8 +17,10 @@ namespace larmor {
 class HaloExchange {
 public:
     // With `direct_buffers` MPI is given device memory.
-    HaloExchange(const Subdomain& subdomain, const acc::Footprint& footprint, int channel,
-                 bool direct_buffers);
+    HaloExchange(const Subdomain& subdomain, const acc::Footprint& footprint, bool direct_buffers);
+
+    // Before the first round. Collective, unlike the constructor, which may fail on one rank.
+    void connect(TransportKind kind, int channel);
 
     static ExchangePlan plan_for(const Decomposition& decomposition, int rank,
                                  const acc::Footprint& footprint, const acc::Layout& layout);
@@ -57,9 +59,9 @@ private:
 
     std::vector<Lane> make_lanes(const std::vector<HaloMessage>& messages, const char* role,
                                  bool direct_buffers) const;
-    std::vector<BoxCopy> packing_copies(const Lane& lane) const;
+    std::vector<BoxCopy> packing_copies(const Lane& lane, std::byte* packed) const;
     void pack(Lane& lane);
-    void unpack(Lane& lane);
+    void unpack(Lane& lane, std::byte* in_window);
     void copy_own_images();
 
     Subdomain subdomain_;

@@ -17,7 +17,7 @@ LoadedKernel::LoadedKernel(const acc::Kernel& kernel, const acc::Graph& host_gra
         launch_.origin[axis] = static_cast<int>(subdomain.owned().begin[axis]);
     }
     if (!kernel.reductions.empty()) {
-        reducer_.emplace(kernel, subdomain.ranks, subdomain.device);
+        reducer_.emplace(kernel, subdomain.allreduce, subdomain.device);
         launch_.words = reinterpret_cast<prelude::u64*>(reducer_->words());
     }
 }

@@ -24,16 +24,20 @@ PassRunner::PassRunner(const acc::Program& program, const Subdomain& subdomain,
     for (const acc::Pass& pass : program.passes()) {
         std::vector<Stage>& stages = stages_[pass];
         for (const acc::Footprint& halos : program.exchanges(pass)) {
-            const int channel = static_cast<int>(exchanges_.size());
             HaloExchange& exchange =
-                exchanges_.try_emplace(halos, subdomain, halos, channel, direct_buffers)
-                    .first->second;
+                exchanges_.try_emplace(halos, subdomain, halos, direct_buffers).first->second;
             const acc::Kernel& kernel = program.kernels[pass[stages.size()]];
             GhostKernel* ghosts =
                 ghost_kernels.empty() || halos.empty() ? nullptr : &ghost_kernels[stages.size()];
             stages.emplace_back(subdomain, exchange, ghosts, kernel.footprint(), x_alignment,
                                 overlap);
         }
+    }
+}
+
+void PassRunner::connect(TransportKind transport) {
+    for (int channel = 0; auto& [halos, exchange] : exchanges_) {
+        exchange.connect(transport, channel++);
     }
 }
 
@@ -47,7 +51,10 @@ void PassRunner::launch(LoadedKernel& kernel, Stage& stage, const HostState& hos
         [&] {
             if (unfinished_ != nullptr) unfinished_->make_progress();
         });
-    if (reducer != nullptr) reducer->fetch(subdomain_.main_stream, host.findings.signal);
+    if (reducer == nullptr) return;
+    reducer->fetch(subdomain_.main_stream, host.findings.signal);
+    // Reductions must start in the same order on every rank, however far its device has come.
+    if (unfinished_ != nullptr) unfinished_->start_combining();
 }
 
 void PassRunner::run_first(std::size_t count, const acc::Pass& pass, HostState& host) {

@@ -26,6 +26,9 @@ public:
                std::vector<LoadedKernel>& kernels, std::vector<GhostKernel>& ghost_kernels,
                std::int64_t x_alignment, bool overlap, bool direct_buffers);
 
+    // Before any pass is run. Collective, unlike the constructor.
+    void connect(TransportKind transport);
+
     void run(const acc::Pass& pass, HostState& host);
 
     // As `run`, but the last kernel's maxima finish behind later passes, and reach the host only

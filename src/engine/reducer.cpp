@@ -30,9 +30,9 @@ std::uint64_t as_word(std::int64_t value) {
 
 }  // namespace
 
-Reducer::Reducer(const acc::Kernel& kernel, Communicator ranks, Device& device)
+Reducer::Reducer(const acc::Kernel& kernel, Allreduce& allreduce, Device& device)
     : kernel_(kernel),
-      ranks_(std::move(ranks)),
+      allreduce_(allreduce),
       bytes_(8 * (std::ssize(kernel.reductions) +
                   std::int64_t{prelude::limb_count} * kernel.count(Gather::sum))),
       on_device_(device.allocate(bytes_, Memory::device)),
@@ -74,22 +74,21 @@ void Reducer::make_progress() {
 }
 
 void Reducer::start_combining() {
+    if (!is_fetching_) return;
+    fetched_->synchronize();
     std::vector<std::int64_t> values;
     for (const std::uint64_t word : fetched_words().first(kernel_.reductions.size())) {
         values.push_back(as_signed(word));
     }
     values.push_back(signal_);
-    combining_.emplace(ranks_.start_allreduce(std::move(values), Reduce::max));
+    combining_ = allreduce_.start(std::move(values), Reduce::max);
     is_fetching_ = false;
 }
 
 bool Reducer::finish(Findings& findings) {
-    if (is_fetching_) {
-        fetched_->synchronize();
-        start_combining();
-    }
+    start_combining();
     std::vector<std::uint64_t> largest;
-    for (const std::int64_t value : combining_.value().wait()) largest.push_back(as_word(value));
+    for (const std::int64_t value : combining_->wait()) largest.push_back(as_word(value));
     combining_.reset();
     findings.signal = std::max(findings.signal, as_signed(largest.back()));
     if (rescale(largest)) return false;
@@ -129,7 +128,7 @@ std::vector<double> Reducer::totals() {
     if (exponents_.empty()) return {};
     const auto words = fetched_words().subspan(kernel_.reductions.size());
     std::vector<std::int64_t> limbs(words.begin(), words.end());
-    ranks_.allreduce(limbs, Reduce::sum);
+    allreduce_.run(limbs, Reduce::sum);
 
     const int bits = acc::limb_bits(kernel_.graph.cells());
     std::vector<double> sums;

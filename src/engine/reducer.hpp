@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "acc/ir/kernel.hpp"
-#include "comm/communicator.hpp"
+#include "comm/allreduce.hpp"
 #include "device/device.hpp"
 
 namespace larmor {
@@ -28,7 +28,7 @@ struct Findings {
 // The host's side of one kernel's reductions (see acc/prelude/reduction.hpp).
 class Reducer {
 public:
-    Reducer(const acc::Kernel& kernel, Communicator ranks, Device& device);
+    Reducer(const acc::Kernel& kernel, Allreduce& allreduce, Device& device);
 
     std::byte* words() const { return on_device_.get(); }
     std::vector<double> scales() const;
@@ -43,23 +43,25 @@ public:
     // Starts combining the ranks' words once this one's are in. Never blocks.
     void make_progress();
 
+    // Starts that now, unless it has started. Waits for the device, and for no other rank.
+    void start_combining();
+
     // Collective. False if a sum's scale didn't suit its values: it does now, so launch again.
     bool finish(Findings& findings);
 
 private:
     std::span<const std::uint64_t> fetched_words() const;
-    void start_combining();
     bool rescale(std::span<const std::uint64_t> largest);
     std::vector<double> totals();
 
     const acc::Kernel& kernel_;
-    Communicator ranks_;
+    Allreduce& allreduce_;
     std::int64_t bytes_;
     Buffer on_device_, on_host_;
     std::unique_ptr<Event> fetched_;
     bool is_fetching_ = false;
     std::int64_t signal_ = 0;
-    std::optional<PendingReduction> combining_;
+    std::unique_ptr<Allreduce::Pending> combining_;
     std::vector<int> exponents_;  // of each sum: its values are below 2^exponent
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/allreduce.hpp"
 #include "comm/communicator.hpp"
 #include "device/device.hpp"
 #include "engine/arrays.hpp"
@@ -13,6 +14,7 @@ namespace larmor {
 struct Subdomain {
     const Decomposition& decomposition;
     const Communicator& ranks;
+    Allreduce& allreduce;
     Device& device;
     Stream& main_stream;  // all else joins it after each kernel
     const Arrays& arrays;

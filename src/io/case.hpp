@@ -11,6 +11,7 @@
 #include "acc/base/geometry.hpp"
 #include "acc/base/snippet.hpp"
 #include "acc/sema/model.hpp"
+#include "comm/methods.hpp"
 #include "io/analysis_settings.hpp"
 #include "io/case_document.hpp"
 
@@ -65,7 +66,6 @@ struct ParallelSettings {
     enum class Device { automatic, cpu, cuda };
     enum class Mapping { morton, rows };
     enum class Buffers { automatic, direct, staged };
-    enum class Transport { p2p };
 
     Device device = Device::automatic;
     std::optional<int> threads;
@@ -75,7 +75,8 @@ struct ParallelSettings {
     Mapping mapping = Mapping::morton;
     Buffers buffers = Buffers::automatic;
     std::optional<bool> tune;  // empty for "auto"
-    Transport transport = Transport::p2p;
+    TransportKind transport = TransportKind::p2p;
+    Collective transpose, reduction;
 };
 
 // A case with every key known and every number evaluated and in range.

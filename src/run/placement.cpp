@@ -31,6 +31,13 @@ BufferMode buffer_mode(ParallelSettings::Buffers buffers) {
     }
 }
 
+BufferChoice buffers_for(const ParallelSettings& settings, bool on_gpu) {
+    if (on_gpu && settings.transport != TransportKind::p2p) {
+        return {false, "Halos are staged through pinned host memory, which this transport needs."};
+    }
+    return choose_buffers(buffer_mode(settings.buffers), on_gpu, mpi_supports_cuda());
+}
+
 // One rank compiles for all, and with `auto` a node whose GPU is broken would take its CPU.
 void require_one_backend(const Hardware& hardware, const Communicator& ranks) {
     const std::int64_t on_gpu = ranks.allreduce(std::int64_t{hardware.is_gpu()}, Reduce::sum);
@@ -110,8 +117,7 @@ Placement::Placement(const Problem& problem, const Hardware& hardware, const Com
       hardware(hardware),
       ranks(ranks),
       decomposition(decompose(problem, ranks)),
-      buffers(choose_buffers(buffer_mode(problem.settings.parallel.buffers), hardware.is_gpu(),
-                             mpi_supports_cuda())),
+      buffers(buffers_for(problem.settings.parallel, hardware.is_gpu())),
       bytes_per_rank(memory_needed(problem.program, decomposition)) {
     if (!hardware.is_gpu()) {
         const std::int64_t room = std::numeric_limits<std::int64_t>::max() - bytes_per_rank;
@@ -129,6 +135,7 @@ void Placement::describe(Log& log) const {
         log.item("ranks", fmt::format("{} as {}, with up to {} cells each", ranks.size(),
                                       format_extent(decomposition.parts()),
                                       format_extent(decomposition.largest_extent())));
+        log.item("transport", transport_name(problem.settings.parallel.transport));
         if (hardware.is_gpu()) log.item("halos", buffers.reason);
     }
     log.item("memory", format_bytes(static_cast<double>(bytes_per_rank)) +

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comm/fastest.hpp"
 #include "comm/together.hpp"
 #include "io/state_reader.hpp"
 #include "run/analysis/recorders.hpp"
@@ -22,11 +23,16 @@ constexpr double collapsed_step_ratio = 1e-6;
 // The step that the stored state allowed under the case that stored it.
 constexpr const char* own_step_key = "own_step";
 
-EngineOptions engine_options(const Placement& placement, bool tune) {
+EngineOptions engine_options(const Placement& placement, bool tune, Log& log) {
     const Case& settings = placement.problem.settings;
+    const CollectiveChoice reduction = choose_reduction(
+        placement.ranks, settings.parallel.reduction, settings.parallel.tune.value_or(true));
+    if (placement.ranks.size() > 1) log.item("reduction", reduction.summary);
     return {.seed = settings.seed,
             .overlap = settings.parallel.overlap,
             .direct_buffers = placement.buffers.direct,
+            .transport = settings.parallel.transport,
+            .reduction = reduction.method,
             .tuning = settings.parallel.tune.value_or(tune) ? Tuning::on
                       : settings.parallel.tune              ? Tuning::off
                                                             : Tuning::cached_only,
@@ -49,7 +55,7 @@ Simulation::Simulation(const Placement& placement, bool tune, Log& log)
       problem_(placement.problem),
       ranks_(placement.ranks),
       engine_(problem_.program, placement.decomposition, ranks_, placement.hardware.device(),
-              placement.hardware.cache(), engine_options(placement, tune)) {
+              placement.hardware.cache(), engine_options(placement, tune, log)) {
     log.item("kernels", describe(engine_.compile_summary()));
     log.item("schedules", engine_.schedules());
 }

@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <numeric>
+#include <thread>
 
 namespace larmor {
 namespace {
 
-// Each rank sends one message up a ring and one down it.
+// Each rank sends one message up a ring and one down it. Ranks pretend to share nodes in pairs.
 class Ring {
 public:
-    Ring(const Communicator& ranks, int channel, int values, std::int64_t longest)
+    Ring(const Communicator& ranks, int channel, int values, std::int64_t longest,
+         TransportKind kind = TransportKind::p2p)
         : rank_(ranks.rank()),
           channel_(channel),
           values_(values),
@@ -22,10 +25,11 @@ public:
         for (int way = 0; way < 2; ++way) {
             out_[way].resize(values);
             in_[way].resize(values);
-            sends[way] = {peers_[way], way, out_[way].data(), bytes};
-            receives[way] = {peers_[1 - way], way, in_[way].data(), bytes};
+            sends[way] = {peers_[way], way, out_[way].data(), bytes, peers_[way] / 2 != rank_ / 2};
+            receives[way] = {peers_[1 - way], way, in_[way].data(), bytes,
+                             peers_[1 - way] / 2 != rank_ / 2};
         }
-        transport = make_point_to_point(ranks, channel, sends, receives, longest);
+        transport = make_transport(ranks, kind, channel, sends, receives, longest);
     }
 
     void send(int round) {
@@ -42,12 +46,16 @@ public:
         std::vector<int> arrived;
         while (arrived.size() < 2) {
             for (const int way : transport->poll()) {
+                if (const std::byte* window = transport->in_window(way)) {
+                    std::copy_n(reinterpret_cast<const int*>(window), values_, in_[way].begin());
+                }
                 EXPECT_EQ(in_[way], contents(peers_[1 - way], way, round));
                 arrived.push_back(way);
             }
         }
         EXPECT_THAT(arrived, testing::UnorderedElementsAre(0, 1));
         EXPECT_THAT(transport->poll(), testing::IsEmpty());
+        while (transport->holds_sends()) transport->poll();
     }
 
 private:
@@ -65,12 +73,19 @@ public:
     std::unique_ptr<HaloTransport> transport;  // last, since it must die before its buffers
 };
 
-TEST(Transport, RepeatsMessagesOfAnyLengthWholeOrInParts) {
+class AnyTransport : public testing::TestWithParam<TransportKind> {};
+
+INSTANTIATE_TEST_SUITE_P(Kinds, AnyTransport,
+                         testing::Values(TransportKind::p2p, TransportKind::shared,
+                                         TransportKind::rma),
+                         [](const auto& info) { return transport_name(info.param); });
+
+TEST_P(AnyTransport, RepeatsMessagesOfAnyLengthWholeOrInParts) {
     const Communicator ranks = Communicator::world();
     for (const std::int64_t longest :
          {longest_mpi_message, std::int64_t{8000}, std::int64_t{9999}}) {
         for (const int values : {0, 1, 2000, 20'000}) {
-            Ring ring(ranks, 0, values, longest);
+            Ring ring(ranks, 0, values, longest, GetParam());
             for (int round = 0; round < 3; ++round) {
                 ring.transport->start_receives();
                 ring.send(round);
@@ -81,9 +96,9 @@ TEST(Transport, RepeatsMessagesOfAnyLengthWholeOrInParts) {
     }
 }
 
-TEST(Transport, ChannelsDoNotMix) {
+TEST_P(AnyTransport, ChannelsDoNotMix) {
     const Communicator ranks = Communicator::world();
-    Ring first(ranks, 0, 10, 16), second(ranks, 1023, 10, 16);
+    Ring first(ranks, 0, 10, 16, GetParam()), second(ranks, 1023, 10, 16, GetParam());
     first.transport->start_receives();
     second.transport->start_receives();
     second.send(0);
@@ -92,6 +107,39 @@ TEST(Transport, ChannelsDoNotMix) {
     first.receive(0);
     first.transport->finish_sends();
     second.transport->finish_sends();
+}
+
+// The sender gets no message back, so nothing but the transport holds it up.
+TEST_P(AnyTransport, ASenderThatRunsAheadOverwritesNothing) {
+    const Communicator ranks = Communicator::world();
+    if (ranks.size() == 1) GTEST_SKIP();
+    int value = 0;
+    std::vector<Transfer> sends, receives;
+    if (ranks.rank() == 0) sends.push_back({1, 0, &value, sizeof value});
+    if (ranks.rank() == 1) receives.push_back({0, 0, &value, sizeof value});
+    const auto transport = make_transport(ranks, GetParam(), 0, sends, receives);
+    for (int round = 1; round <= 5; ++round) {
+        transport->start_receives();
+        if (ranks.rank() == 0) {
+            value = round;
+            transport->start_send(0);
+            transport->finish_sends();
+        } else if (ranks.rank() == 1) {
+            while (transport->poll().empty()) continue;
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            const auto* window = reinterpret_cast<const int*>(transport->in_window(0));
+            EXPECT_EQ(window != nullptr ? *window : value, round);
+        }
+    }
+}
+
+TEST_P(AnyTransport, SharesMemoryOnlyWithinANode) {
+    const Communicator ranks = Communicator::world();
+    const Ring ring(ranks, 0, 1, 16, GetParam());
+    const bool same_node = (ranks.rank() + 1) % ranks.size() / 2 == ranks.rank() / 2;
+    EXPECT_EQ(
+        ring.transport->in_window(1) != nullptr,
+        GetParam() == TransportKind::rma || (GetParam() == TransportKind::shared && same_node));
 }
 
 TEST(Transport, AbandonedReceivesTakeNoLaterMessage) {

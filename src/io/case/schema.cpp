@@ -37,7 +37,7 @@ std::vector<TableSchema> case_schema(ModelNames names) {
           "slices_planes", "histograms_every", "histograms"}},
         {"parallel",
          {"device", "threads", "ranks", "ranks_per_node", "overlap", "mapping", "buffers", "tune",
-          "transport"}},
+          "transport", "transpose", "reduction"}},
     };
 }
 

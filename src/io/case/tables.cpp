@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "io/case/collectives.hpp"
 #include "io/case/seed.hpp"
 
 namespace larmor {
@@ -226,8 +227,17 @@ ParallelSettings read_parallel(const CaseValue& table) {
     }
     if (const auto tune = table.find("tune")) parallel.tune = read_tune(*tune);
     if (const auto transport = table.find("transport")) {
-        parallel.transport = transport->choice<ParallelSettings::Transport>({"p2p"});
+        parallel.transport = transport->choice<TransportKind>({"p2p", "shared", "rma"});
+        if (parallel.transport != TransportKind::p2p &&
+            parallel.buffers == ParallelSettings::Buffers::direct) {
+            transport->refuse(
+                fmt::format("= \"{}\" moves host memory alone, so it can't go with "
+                            "parallel.buffers = \"direct\"; leave that out, or use \"p2p\"",
+                            transport_name(parallel.transport)));
+        }
     }
+    if (const auto method = table.find("transpose")) parallel.transpose = read_transpose(*method);
+    if (const auto method = table.find("reduction")) parallel.reduction = read_reduction(*method);
     return parallel;
 }
 

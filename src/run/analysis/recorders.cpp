@@ -8,6 +8,7 @@
 #include "analysis/fftw.hpp"
 #include "analysis/slicer.hpp"
 #include "analysis/spectra.hpp"
+#include "comm/fastest.hpp"
 #include "device/cuda/cufft.hpp"
 
 namespace larmor {
@@ -15,6 +16,18 @@ namespace {
 
 Team team_of(const Placement& placement) {
     return {placement.ranks, placement.hardware.host_threads()};
+}
+
+Team team_for_ffts(const Placement& placement, Log& log) {
+    Team team = team_of(placement);
+    team.choose_transpose = [&](const Communicator& group, const TransposeCounts& counts) {
+        const ParallelSettings& settings = placement.problem.settings.parallel;
+        const CollectiveChoice choice =
+            choose_transpose(group, counts, settings.transpose, settings.tune.value_or(true));
+        log.item("transpose", fmt::format("among {} ranks: {}", group.size(), choice.summary));
+        return choice.method;
+    };
+    return team;
 }
 
 Box owned_by(const Placement& placement) {
@@ -55,7 +68,7 @@ Recorder spectra_recorder(const Placement& placement, Log& log) {
     const Geometry& grid = placement.problem.settings.grid;
     const auto spectra =
         std::make_shared<Spectra>(plan.spectra_request, grid, placement.decomposition,
-                                  choose_fft(placement, log), team_of(placement));
+                                  choose_fft(placement, log), team_for_ffts(placement, log));
 
     std::vector<double> k;
     for (std::int64_t shell = 0; shell < spectra->shells().count(); ++shell) {
