@@ -1,5 +1,6 @@
 set(LARMOR_LAYERS
-    acc src/grid src/device src/comm src/engine src/analysis src/io src/reference src/run src/capi src/cli)
+    acc src/grid src/device src/comm src/engine src/analysis src/io src/reference src/run src/capi src/cli
+    src/simgrid)
 set(LARMOR_SOURCE_PATTERNS *.cpp *.hpp *.h *.cuh *.inc *.l *.ll *.y *.yy)
 
 # larmor_layer(NAME [PUBLIC targets...] [PRIVATE targets...])

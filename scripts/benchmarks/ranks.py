@@ -1,10 +1,12 @@
 """What communication costs two ranks of 128^3 cells each, on one machine."""
 
 import contextlib
+import json
 import os
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from .harness import ONE_CORE, Bench, on_core, run
 
@@ -15,9 +17,10 @@ THIN = 3  # planes a rank: the same messages, and next to no computation
 BYTES_A_STEP = 2 * 2 * 8 * 3 * SIDE * SIDE * 8 * 3
 
 
-def two_rank_seconds(
-    bench: Bench, transport: str, planes: int, *settings: str, inside: Sequence[str] = ()
-) -> float:
+NO_THROTTLE = "skipped: throttling a loopback needs root, and ip and tc from iproute2"
+
+
+def two_ranks(bench: Bench, transport: str) -> list[str]:
     launcher = [bench.mpiexec, "--allow-run-as-root", "-n", "2", "--bind-to", "core"]
     for name, value in {
         "pml": "ob1",
@@ -26,8 +29,17 @@ def two_rank_seconds(
         "oob_tcp_if_include": "lo",
     }.items():
         launcher += ["--mca", name, value]
-    grid = [f"grid.cells=[{SIDE},{SIDE},{2 * planes}]", "parallel.ranks=[1,1,2]"]
-    ns = bench.step_ns(*grid, *ONE_CORE, *settings, prefix=[*inside, *launcher])
+    return launcher
+
+
+def stacked(planes: int) -> list[str]:
+    return [f"grid.cells=[{SIDE},{SIDE},{2 * planes}]", "parallel.ranks=[1,1,2]", *ONE_CORE]
+
+
+def two_rank_seconds(
+    bench: Bench, transport: str, planes: int, *settings: str, inside: Sequence[str] = ()
+) -> float:
+    ns = bench.step_ns(*stacked(planes), *settings, prefix=[*inside, *two_ranks(bench, transport)])
     return ns * 1e-9 * SIDE * SIDE * 2 * planes
 
 
@@ -59,9 +71,13 @@ def throttled_loopback(bytes_a_second: float) -> Iterator[list[str]]:
         run(["ip", "netns", "delete", name])
 
 
+def can_throttle() -> bool:
+    return os.geteuid() == 0 and shutil.which("tc") is not None
+
+
 def overlap(bench: Bench) -> Iterator[str]:
-    if os.geteuid() != 0 or shutil.which("tc") is None:
-        yield "skipped: throttling a loopback needs root, and ip and tc from iproute2"
+    if not can_throttle():
+        yield NO_THROTTLE
         return
 
     def computation() -> float:
@@ -81,3 +97,33 @@ def overlap(bench: Bench) -> Iterator[str]:
         f"({1e3 * computing:.0f} ms) and communication ({1e3 * sending:.0f} ms): "
         f"{1e3 * overlapped:.0f} ms, and {1e3 * serial:.0f} ms without overlap"
     )
+
+
+def planned_seconds(bench: Bench, inside: Sequence[str]) -> float:
+    """As a user would: from the probe, and from the speed of one rank alone."""
+    larmor, network = str(bench.larmor), bench.workplace / "network.toml"
+    probe = [larmor, "doctor", "--ranks-per-node=1", f"--save-network={network}"]
+    run([*inside, *two_ranks(bench, "tcp"), *probe])
+    alone = json.loads(
+        run([*on_core(-1), larmor, "bench", *ONE_CORE, "--steps=9", "--json"]).output
+    )
+    plan = [larmor, "plan", *stacked(SIDE), "--nodes=2", "--devices-per-node=1", "--json"]
+    plan += [f"--compute-ns={alone['ns_per_cell_step']}", f"--network={network}"]
+    plan += [f"--copy-gb-per-s={alone['copy_gb_per_s']}"]
+    return float(json.loads(run(plan).output)["forecast"]["step_s"])
+
+
+def forecast(bench: Bench) -> Iterator[str]:
+    if not can_throttle():
+        yield NO_THROTTLE
+        return
+    for megabytes_a_second in (50, 150, 500):
+        with throttled_loopback(1e6 * megabytes_a_second) as inside:
+            planned, measured = bench.medians(
+                partial(planned_seconds, bench, inside),
+                partial(two_rank_seconds, bench, "tcp", SIDE, inside=inside),
+            )
+        yield (
+            f"at {megabytes_a_second} MB/s plan is off by {planned / measured - 1:+.1%} "
+            f"({1e3 * planned:.0f} ms a step, and {1e3 * measured:.0f} measured)"
+        )

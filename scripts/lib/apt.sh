@@ -16,6 +16,7 @@ apt_packages() {
                     python3-matplotlib
                 ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;
+            simgrid) printf '%s\n' libsimgrid-dev ;;
             fuzz) printf '%s\n' clang libclang-rt-dev libomp-dev ;;
             bundle) printf '%s\n' hdf5-tools patchelf xz-utils ;;
         esac

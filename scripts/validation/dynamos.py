@@ -53,7 +53,7 @@ def helical(runner: Runner) -> Findings:
 
 def roberts(runner: Runner) -> Findings:
     case = CONFIG / "roberts.toml"
-    cells = f"grid.cells={'[16,16,12]' if runner.quick else 32}"
+    cells = f"grid.cells={'[24,24,12]' if runner.quick else 32}"
     inverse_etas = [5.4, 5.65, 10]
     runs = [runner.run(f"{n}", case, cells, f"parameters.eta=1/{n}") for n in inverse_etas]
     rates = [run.growth_rate("brms", 30) for run in runs]
@@ -77,7 +77,8 @@ def small_scale(runner: Runner) -> Findings:
     strong = runner.run("above", case, "output.snapshot_every=250", SAVE_B)
     weak = runner.run("below", case, "constants.Pm=0.5", "grid.cells=32", "time.end=150")
     labels = [
-        f"Rm = {run.mean('urms', 20) / (nu / Pm * kf):.0f}" for run, Pm in [(strong, 4), (weak, 0.5)]
+        f"Rm = {run.mean('urms', 20) / (nu / Pm * kf):.0f}"
+        for run, Pm in [(strong, 4), (weak, 0.5)]
     ]
     field = read_fields(max(strong.folder.glob("snapshots/*.h5")))
     strength = np.sqrt(sum(values[0] ** 2 for values in field.values())) / strong.last("brms")

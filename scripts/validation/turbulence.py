@@ -21,7 +21,9 @@ def transonic(runner: Runner) -> Findings:
             near("b in var(lnρ) = ln(1 + b²Ma²)", b, 1 / 3, 25),
         ],
         [
-            Plot("t", "", [Curve(name, run["t"], run[name]) for name in ["umax", "urms", "rhomin"]]),
+            Plot(
+                "t", "", [Curve(name, run["t"], run[name]) for name in ["umax", "urms", "rhomin"]]
+            ),
             Picture("lnρ at the end", lnrho[0]),
         ],
     )

@@ -27,4 +27,6 @@ def alfven(runner: Runner) -> Findings:
 def sound(runner: Runner) -> Findings:
     rate = -runner.run("run", CASES / "sound_wave.toml").growth_rate("urms", 0)
     k, nu, zeta = 2, 0.003, 0.002
-    return Findings([near("damping rate, k²(4ν/3 + ζ)/2", rate, k**2 * (4 * nu / 3 + zeta) / 2, 0.2)])
+    return Findings(
+        [near("damping rate, k²(4ν/3 + ζ)/2", rate, k**2 * (4 * nu / 3 + zeta) / 2, 0.2)]
+    )

@@ -30,6 +30,7 @@ public:
         add_bench();
         add_verify();
         add_plan();
+        add_python("scaling", "scaling", "Measure strong and weak scaling, here or as Slurm jobs");
         add_doctor();
     }
 

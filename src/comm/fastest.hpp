@@ -20,6 +20,7 @@ CollectiveChoice choose_transpose(const Communicator& ranks, const TransposeCoun
 
 // The time of a collective `work` on the slowest rank, in the best of its tries. The first may
 // have to open connections.
-double seconds_together(const Communicator& ranks, const std::function<void()>& work, int tries = 3);
+double seconds_together(const Communicator& ranks, const std::function<void()>& work,
+                        int tries = 3);
 
 }  // namespace larmor

@@ -59,7 +59,10 @@ def cross_spectrum(a, b, size):
     """Of vectors whose last axes have these sides, x first."""
     shape = a.shape[1:]
     modes = [np.fft.fftn(v, axes=range(1, v.ndim)) / np.prod(shape) for v in (a, b)]
-    k = [np.fft.fftfreq(n, 1 / n) * max(size) / side for n, side in zip(shape, size[::-1])]
+    k = [
+        np.fft.fftfreq(n, 1 / n) * max(size) / side
+        for n, side in zip(shape, size[::-1], strict=True)
+    ]
     shell = np.rint(np.sqrt(sum(part**2 for part in np.meshgrid(*k, indexing="ij"))))
     power = (modes[0] * modes[1].conj()).real.sum(0)
     return np.bincount(shell.astype(int).ravel(), power.ravel())
@@ -100,7 +103,7 @@ def test_the_case_chooses_what_is_recorded(larmor):
     spectra, averages, slices, histograms = (records(f"analysed/{name}") for name in OUTPUTS)
 
     assert_close(spectra["z"], np.array([0.5, 4.5]) * TWO_PI / 6)
-    for got, z in zip(spectra["kinetic"][-1], [0, 4]):
+    for got, z in zip(spectra["kinetic"][-1], [0, 4], strict=True):
         assert_close(got, cross_spectrum(u[:, z], u[:, z] / 2, [TWO_PI] * 2))
     assert_close(averages["x/uy"][-1], u[1].mean((0, 1)))
     assert_close(averages["x/x"], (np.arange(12) + 0.5) * TWO_PI / 12)

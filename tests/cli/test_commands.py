@@ -9,7 +9,9 @@ from helpers import ROOT
 
 SMALL = ["grid.cells=16", "grid.order=6"]
 
-PAGES_WITH_CASES = [page for page in sorted(ROOT.glob("docs/*.md")) if b"```toml" in page.read_bytes()]
+PAGES_WITH_CASES = [
+    page for page in sorted(ROOT.glob("docs/*.md")) if b"```toml" in page.read_bytes()
+]
 
 
 def test_help_and_version(larmor):

@@ -1,5 +1,6 @@
 """No transport or collective changes a result."""
 
+import re
 import runpy
 
 import pytest
@@ -15,7 +16,7 @@ def results(folder):
 
 def test_every_method_gives_the_bits_of_the_default(larmor):
     said = larmor(*CASE, "parallel.device=cpu", "-o", "default", ranks=3).stdout
-    assert "timed" not in said, "a short run measures nothing"
+    assert said.count("timed") >= 2, "auto measures the reduction and a transpose"
     assert results("default")
     on_gpu = MATRIX["environment_for"](MATRIX["Layout"]((1, 1, 3), True, 0, "direct"))
     for device, transport, transpose, reduction in [
@@ -30,7 +31,8 @@ def test_every_method_gives_the_bits_of_the_default(larmor):
         folder = f"{device}-{transport}"
         env = on_gpu if device == "cuda" else None
         said = larmor(*CASE, *words, "-o", folder, ranks=3, env=env).stdout
-        assert all(list(item) in map(str.split, said.splitlines()) for item in keys.items())
+        for key, value in keys.items():
+            assert re.search(f"^{key} .*{value}$", said, re.MULTILINE)
         assert_same_run("default", folder)
         if device == "cpu":
             assert results(folder) == results("default")

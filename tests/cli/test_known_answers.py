@@ -10,7 +10,15 @@ from validation import CHECKS
 from validation.runs import Runner, Unavailable
 
 # The helical dynamo and the walls have tests of their own, and the turbulent runs take minutes.
-QUICK = ["pencil_code", "roberts", "alfven_wave", "sound_wave", "convection", "varying_eta", "conservation"]
+QUICK = [
+    "pencil_code",
+    "roberts",
+    "alfven_wave",
+    "sound_wave",
+    "convection",
+    "varying_eta",
+    "conservation",
+]
 
 
 @pytest.mark.parametrize("name", QUICK)

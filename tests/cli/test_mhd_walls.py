@@ -73,7 +73,8 @@ def test_the_temperature_is_fixed_whatever_the_density_does(larmor):
             "'stress_free', 'vertical_field'",
             "ux = '1e-9 * sin(x) * cos(z)', uz = '-1e-9 * cos(x) * sin(z)'",
             "urms",
-            -1 + 63 / 6,  # mixed differences see twice the wavenumber, and enter through grad_div / 3
+            -1
+            + 63 / 6,  # mixed differences see twice the wavenumber, and enter through grad_div / 3
         ),
     ],
     ids=["perfect conductor", "vertical field", "no slip", "stress free"],

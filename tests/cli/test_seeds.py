@@ -26,7 +26,7 @@ def transform(folder, names):
     """Wave vectors, and the amplitudes about the box's corner."""
     state = fields(folder)
     cells = state[names[0]].shape[::-1]
-    axes = [2 * np.pi * np.fft.fftfreq(n, side / n) for n, side in zip(cells, SIZE)]
+    axes = [2 * np.pi * np.fft.fftfreq(n, side / n) for n, side in zip(cells, SIZE, strict=True)]
     k = np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1])
     to_corner = np.exp(-0.5j * np.tensordot(SIZE / cells, k, 1))
     return k, np.stack([np.fft.fftn(state[name], norm="forward") * to_corner for name in names])

@@ -111,7 +111,7 @@ def test_each_term_is_that_of_the_formula(larmor):
     run_mhd(larmor, case, "-o", "off")
     run_mhd(larmor, case, "-o", "on", "parameters.upwind=true", *words)
     expected = stabilising_rates(*state("off"), **hyper, **shock)
-    for on, off, rate in zip(state("on"), state("off"), expected):
+    for on, off, rate in zip(state("on"), state("off"), expected, strict=True):
         assert abs(rate).max() > 0.5
         assert abs((on - off) / 1e-10 - rate).max() < 1e-4
 

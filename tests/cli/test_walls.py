@@ -46,8 +46,8 @@ def with_ghosts(state, time, periodic_x):
     cells = [np.arange(-HALO, n + HALO) for n in CELLS]
     if periodic_x:
         cells[0] %= CELLS[0]
-    centres = [o + (i + 0.5) * h for i, h, o in zip(cells, SPACING, ORIGIN)]
-    full.update(zip("xyz", np.meshgrid(*centres, indexing="ij")))
+    centres = [o + (i + 0.5) * h for i, h, o in zip(cells, SPACING, ORIGIN, strict=True)]
+    full.update(zip("xyz", np.meshgrid(*centres, indexing="ij"), strict=True))
     full["t"] = np.full_like(full["x"], time)
     for axis, sign in itertools.product(range(1 if periodic_x else 0, 3), (-1, 1)):
 
@@ -60,11 +60,11 @@ def with_ghosts(state, time, periodic_x):
 
 
 def shifted(full, offset):
-    return full[tuple(slice(HALO + o, HALO + o + n) for o, n in zip(offset, CELLS))]
+    return full[tuple(slice(HALO + o, HALO + o + n) for o, n in zip(offset, CELLS, strict=True))]
 
 
 def difference(full, axis, weights):
-    return sum(w * np.roll(full, -m, axis) for m, w in zip(range(-2, 3), weights))
+    return sum(w * np.roll(full, -m, axis) for m, w in zip(range(-2, 3), weights, strict=True))
 
 
 @pytest.mark.parametrize("periodic_x", [False, True])
@@ -105,7 +105,9 @@ def test_every_layout_gives_the_same_bits(larmor, walls, layouts):
         split = [f"parallel.ranks={list(layout)}", "--overwrite"]
         larmor("run", "walls.toml", *walls, *split, ranks=int(np.prod(layout)))
         assert_same_run("one", "walls")
-    larmor("run", "walls.toml", *walls, *split, "parallel.overlap=false", ranks=int(np.prod(layout)))
+    larmor(
+        "run", "walls.toml", *walls, *split, "parallel.overlap=false", ranks=int(np.prod(layout))
+    )
     assert_same_run("one", "walls")
 
 

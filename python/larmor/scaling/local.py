@@ -1,0 +1,65 @@
+"""Runs a study from this process, one point after another."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from .results import measured
+from .study import NETWORK_FILE, BadStudy, Study
+
+# Open MPI 4 and 5 would refuse more ranks than cores, and a container's root.
+PERMISSIONS = {
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def read_launcher(text: str) -> list[str]:
+    words = shlex.split(text)
+    if not words or not shutil.which(words[0]):
+        raise BadStudy(f"can't find the launcher '{text}'; name one with --launcher")
+    return words
+
+
+def run_study(program: str, study: Study, folder: Path, launcher: list[str]) -> None:
+    def launch(ranks: int, words: list[str], stem: str, suffix: str) -> None:
+        command = [*launcher, "-n", str(ranks), program, *words]
+        with (
+            (folder / f"{stem}{suffix}").open("w") as out,
+            (folder / f"{stem}.log").open("w") as log,
+        ):
+            environment = {**PERMISSIONS, **os.environ}
+            subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=log,
+                env=environment,
+                check=False,
+            )
+
+    points = study.points()
+    for index, point in enumerate(points, start=1):
+        if measured(folder, point):
+            continue
+        print(f"[{index}/{len(points)}] {point.label()}", flush=True)
+        launch(point.ranks, study.bench(point), point.stem, ".json")
+
+    # Ranks that take turns on a core would time the scheduler, and not the network.
+    uncrowded = [
+        point.ranks
+        for point in points
+        if (result := measured(folder, point)) and not result["oversubscribed"]
+    ]
+    if max(uncrowded, default=1) > 1 and not (folder / NETWORK_FILE).exists():
+        print("Timing the network", flush=True)
+        probe = ["doctor", f"--save-network={folder / NETWORK_FILE}"]
+        launch(max(uncrowded), probe, "points/doctor", ".txt")
