@@ -4,6 +4,9 @@ target_compile_definitions(larmor_cli PUBLIC LARMOR_VERSION="${PROJECT_VERSION}"
 file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/larmor/*.py)
 larmor_embed(larmor_cli python ${package} RELATIVE ${PROJECT_SOURCE_DIR}/python)
 
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*.toml)
+larmor_embed(larmor_cli cases ${cases})
+
 add_executable(larmor main.cpp)
 target_link_libraries(larmor PRIVATE larmor_cli CLI11::CLI11)
 # Parsing arguments takes no time, and optimizing CLI11 takes long.

@@ -26,6 +26,11 @@ public:
     CaseDocument required_document() const;
 };
 
+struct NewArguments {
+    std::string name;  // empty to list the cases
+    std::string file;  // empty unless given
+};
+
 struct RunArguments {
     CaseArguments input;
     std::string folder;  // empty unless given
@@ -61,6 +66,7 @@ struct DoctorArguments {
     std::string network_file;  // empty unless given
 };
 
+Status new_command(const NewArguments& arguments, Job& job);
 Status run_command(const RunArguments& arguments, Job& job);
 Status check_command(const CaseArguments& arguments, Job& job);
 Status bench_command(const BenchArguments& arguments, Job& job);

@@ -10,8 +10,9 @@ namespace {
 constexpr const char* overview =
     R"(Larmor runs stencil models, such as MHD dynamos, on CPUs and GPUs.
 
-  larmor run config/dynamo.toml
-  mpirun -n 4 larmor run config/dynamo.toml grid.cells=128 parameters.nu=1e-3 -o big
+  larmor new dynamo
+  larmor run dynamo.toml
+  mpirun -n 4 larmor run dynamo.toml grid.cells=128 parameters.nu=1e-3 -o big
 )";
 
 constexpr const char* statuses = R"(Exit status:
@@ -25,6 +26,7 @@ public:
         app_.footer(statuses);
         app_.set_version_flag("--version", "larmor " LARMOR_VERSION);
         app_.require_subcommand(0, 1);
+        add_new();
         add_run();
         add_check();
         add_bench();
@@ -73,6 +75,15 @@ private:
 
     static void add_json(CLI::App& app, bool& json) {
         app.add_flag("--json", json, "Print one JSON object instead");
+    }
+
+    void add_new() {
+        auto [app, arguments] =
+            add("new", "Copy a shipped case to start from, or list them", new_command);
+        CLI::Option* name = app.add_option("NAME", arguments.name, "The case, such as dynamo");
+        app.add_option("-o,--output", arguments.file, "The copy; by default NAME.toml, here")
+            ->type_name("FILE")
+            ->needs(name);
     }
 
     void add_run() {
