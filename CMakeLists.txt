@@ -30,6 +30,8 @@ foreach(folder IN LISTS LARMOR_LAYERS)
     endif()
 endforeach()
 
+include(cmake/install.cmake)
+
 if(LARMOR_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -19,6 +19,7 @@ dependencies:
   - fmt
   - tomlplusplus
   # Tests and the bundle.
+  - fortran-compiler
   - gtest
   - gmock
   - h5py

@@ -12,10 +12,11 @@ apt_packages() {
                     libtomlplusplus-dev
                 ;;
             test)
-                printf '%s\n' libgtest-dev libgmock-dev python3-pytest python3-numpy python3-h5py \
-                    python3-matplotlib
+                printf '%s\n' libgtest-dev libgmock-dev gfortran python3-pytest python3-numpy \
+                    python3-h5py python3-matplotlib
                 ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;
+            pip) printf '%s\n' git python3-venv ;;
             simgrid) printf '%s\n' libsimgrid-dev ;;
             fuzz) printf '%s\n' clang libclang-rt-dev libomp-dev ;;
             bundle) printf '%s\n' hdf5-tools patchelf xz-utils ;;

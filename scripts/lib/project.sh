@@ -47,7 +47,7 @@ provide() {
             export CC=$conda_prefix/bin/gcc CXX=$conda_prefix/bin/g++
             # With the run path, the programs need no activated environment.
             cmake_options=(-DCMAKE_PREFIX_PATH="$conda_prefix" -DCMAKE_BUILD_RPATH="$conda_prefix/lib"
-                "${cmake_options[@]}")
+                -DCMAKE_INSTALL_RPATH="$conda_prefix/lib" "${cmake_options[@]}")
             ;;
     esac
 }

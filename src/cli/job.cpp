@@ -2,27 +2,18 @@
 
 #include <cstdio>
 
-#include "acc/base/error.hpp"
 #include "comm/together.hpp"
-#include "run/divergence.hpp"
+#include "run/failure.hpp"
 
 namespace larmor {
 namespace {
 
-template <class Kind>
-bool is_a(const std::exception& error) {
-    return dynamic_cast<const Kind*>(&error) != nullptr;
-}
-
 Status status_of(const std::exception& error) {
-    if (is_a<InputError>(error)) return Status::bad_input;
-    return is_a<Diverged>(error) ? Status::diverged : Status::failed;
-}
-
-std::string message_of(const std::exception& error) {
-    if (is_a<std::bad_alloc>(error)) return "out of memory";
-    if (is_a<std::logic_error>(error)) return std::string("a bug in Larmor: ") + error.what();
-    return error.what();
+    switch (failure_of(error)) {
+        case FailureCause::bad_input: return Status::bad_input;
+        case FailureCause::diverged: return Status::diverged;
+        default: return Status::failed;
+    }
 }
 
 }  // namespace
@@ -47,7 +38,7 @@ Status Job::fail(const std::exception& error) {
             return fail(agreed);
         }
     }
-    const bool alone = ranks_ && ranks_->size() > 1 && !is_agreed(error) && !is_a<Diverged>(error);
+    const bool alone = ranks_ && ranks_->size() > 1 && !is_on_every_rank(error);
     const std::string text =
         "error: " + (alone ? "on rank " + std::to_string(ranks_->rank()) + ": " : "") +
         message_of(error) + "\n";

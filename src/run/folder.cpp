@@ -56,6 +56,18 @@ bool is_result(const fs::path& file, const fs::path& folder) {
 
 }  // namespace
 
+std::optional<std::string> result_in(const fs::path& folder) {
+    std::vector<std::string> names(result_files.begin(), result_files.end());
+    for (const std::string name : {"snapshots", run_files::spectra, run_files::averages,
+                                   run_files::slices, run_files::histograms}) {
+        names.push_back(name + "/000000.h5");
+    }
+    for (const std::string& name : names) {
+        if (fs::exists(folder / name)) return name;
+    }
+    return std::nullopt;
+}
+
 RunFolder::RunFolder(fs::path path, Reuse reuse) : path_(std::move(path)), reuse_(reuse) {
     if (fs::exists(path_) && !fs::is_directory(path_)) {
         throw InputError(fmt::format("{} is not a folder; name another with -o", path_.string()));
@@ -79,17 +91,11 @@ void RunFolder::claim(const Problem& problem, bool continued) {
 
 void RunFolder::refuse_if_used() const {
     if (reuse_ != Reuse::refuse) return;
-    const auto refuse = [&](const std::string& name) {
-        if (!fs::exists(path_ / name)) return;
+    if (const auto result = result_in(path_)) {
         throw InputError(fmt::format(
             "{} already holds a run ({}). Continue it with --resume, replace it with --overwrite, "
             "or name another folder with -o",
-            path_.string(), name));
-    };
-    for (const char* name : result_files) refuse(name);
-    for (const std::string name : {"snapshots", run_files::spectra, run_files::averages,
-                                   run_files::slices, run_files::histograms}) {
-        refuse(name + "/000000.h5");
+            path_.string(), *result));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "io/files.hpp"
 #include "run/problem.hpp"
@@ -21,6 +22,9 @@ inline constexpr const char* slices = "slices";
 inline constexpr const char* histograms = "histograms";
 inline constexpr const char* stop = "STOP";
 }  // namespace run_files
+
+// The name of a file that shows that a folder holds a run, if it does.
+std::optional<std::string> result_in(const std::filesystem::path& folder);
 
 // A run's folder, as the one rank that looks after it sees it. Files that Larmor didn't write are
 // never touched.

@@ -83,8 +83,17 @@ void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
     longest_dt_ = clock_.dt;
 }
 
+void Simulation::adopt_state() {
+    longest_dt_ = 0;
+    longest_dt_ = clock_.dt = checked_step(engine_.inspect(clock_.time));
+}
+
 std::int64_t Simulation::step(std::int64_t signal) {
-    Clock next = advanced(clock_, problem_.settings.initial.time, problem_.settings.time.end);
+    return step_towards(problem_.settings.time.end, signal);
+}
+
+std::int64_t Simulation::step_towards(std::optional<double> end, std::int64_t signal) {
+    Clock next = advanced(clock_, problem_.settings.initial.time, end);
     std::vector<double> scalars;
     if (const auto& forcing = problem_.forcing) {
         scalars = forcing->scalars(forcing->kick(clock_.step, next.last_dt));

@@ -36,8 +36,13 @@ public:
     void start(Log& log);
     void resume(const Checkpoint& checkpoint, Log& log);
 
-    // One step with its kick. Returns the largest `signal` that any rank gave.
+    // Chooses the time step anew, after state() was written.
+    void adopt_state();
+
+    // One step with its kick, which doesn't pass time.end, or `end`. Returns the largest `signal`
+    // that any rank gave.
     std::int64_t step(std::int64_t signal = 0);
+    std::int64_t step_towards(std::optional<double> end, std::int64_t signal = 0);
 
     const Clock& clock() const { return clock_; }
 

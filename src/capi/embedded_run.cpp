@@ -1,0 +1,150 @@
+#include "capi/embedded_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "acc/base/text.hpp"
+#include "comm/together.hpp"
+#include "run/divergence.hpp"
+#include "run/format.hpp"
+#include "run/stored_state.hpp"
+#include "run/values.hpp"
+
+namespace larmor {
+namespace {
+
+Problem embedded_problem(Setup& setup, const std::optional<Checkpoint>& checkpoint,
+                         const Communicator& ranks, Log& log) {
+    Problem problem = together(ranks, [&] {
+        return Problem(setup.document, std::move(setup.loaded), Purpose::run,
+                       checkpoint ? std::optional(checkpoint->fields) : std::nullopt);
+    });
+    if (checkpoint) check_resume(problem, *checkpoint, ranks, log);
+    return problem;
+}
+
+int index_of(const std::string& name, const std::vector<std::string>& names, const char* kind) {
+    const auto found = std::ranges::find(names, name);
+    if (found != names.end()) return static_cast<int>(found - names.begin());
+    const std::string nearest = suggestion(name, names);
+    throw InputError(
+        fmt::format("there is no {} '{}'{}", kind, name,
+                    nearest.empty() ? fmt::format("; the {}s are: {}", kind, fmt::join(names, ", "))
+                                    : nearest));
+}
+
+}  // namespace
+
+EmbeddedRun::EmbeddedRun(Setup setup, const std::optional<std::filesystem::path>& folder,
+                         const Communicator& ranks)
+    : setup_(std::move(setup)),
+      log_(nullptr, ranks.is_root() ? stderr : nullptr),
+      folders_(folder, ranks, log_),
+      problem_(embedded_problem(setup_, folders_.resumed(), ranks, log_)),
+      placement_(problem_, setup_.hardware, ranks),
+      simulation_(placement_, false, log_) {
+    placement_.describe(log_);
+    if (const auto& checkpoint = folders_.resumed()) {
+        simulation_.resume(*checkpoint, log_);
+    } else {
+        simulation_.start(log_);
+    }
+}
+
+void EmbeddedRun::step(std::int64_t steps) {
+    together(ranks(), [&] {
+        if (steps < 0) throw InputError(fmt::format("can't take {} steps", steps));
+    });
+    prepare();
+    for (; steps > 0; --steps) take_step(std::nullopt);
+}
+
+void EmbeddedRun::advance(double time) {
+    together(ranks(), [&] {
+        if (std::isfinite(time) && time >= clock().time) return;
+        throw InputError(fmt::format("can't advance from t = {} to {}", clock().time, time));
+    });
+    prepare();
+    while (clock().time < time) take_step(time);
+}
+
+void EmbeddedRun::get_field(const std::string& name, double* values, Int3 extent) {
+    const int field = checked_field(name, extent);
+    for (std::int64_t z = owned().begin.z; z < owned().end.z; ++z) {
+        values = std::ranges::copy(read_plane(simulation_.state(), field, z), values).out;
+    }
+}
+
+void EmbeddedRun::set_field(const std::string& name, const double* values, Int3 extent) {
+    const int field = together(ranks(), [&] {
+        const int found = checked_field(name, extent);
+        require_finite(name, values);
+        return found;
+    });
+    fields_were_set_ = true;
+    readings_.reset();
+    together(ranks(),
+             [&] { fill_values(simulation_.state(), field, [&](Int3) { return *values++; }); });
+}
+
+double EmbeddedRun::diagnostic(const std::string& name) {
+    if (name == "dt") {
+        prepare();
+        return clock().dt;
+    }
+    const int index =
+        together(ranks(), [&] { return index_of(name, problem_.diagnostics, "diagnostic"); });
+    prepare();
+    if (!readings_) readings_ = simulation_.measure();
+    return readings_->diagnostics[index];
+}
+
+void EmbeddedRun::checkpoint(const std::filesystem::path& folder) {
+    prepare();
+    simulation_.checkpoint(folder, folders_.claim(folder, problem_));
+}
+
+int EmbeddedRun::checked_field(const std::string& name, Int3 extent) const {
+    const int field = index_of(name, problem_.fields, "field");
+    if (extent == owned().extent()) return field;
+    throw InputError(fmt::format("the array for {} has {} cells, and this rank owns {}", name,
+                                 format_extent(extent), format_extent(owned().extent())));
+}
+
+void EmbeddedRun::require_finite(const std::string& name, const double* values) const {
+    const Geometry& grid = problem_.settings.grid;
+    const double largest = grid.precision == Precision::float32
+                               ? std::numeric_limits<float>::max()
+                               : std::numeric_limits<double>::max();
+    const Box box = owned();
+    const std::int64_t index =
+        std::find_if_not(values, values + box.cells(),
+                         [&](double value) { return std::abs(value) <= largest; }) -
+        values;
+    if (index == box.cells()) return;
+    const Int3 extent = box.extent();
+    const Int3 cell{index % extent.x, index / extent.x % extent.y, index / extent.x / extent.y};
+    throw InputError("the new " + describe(NonFinite{name, box.begin + cell}, grid));
+}
+
+// The time step waits until all fields are set, since a mix of old and new may allow none.
+void EmbeddedRun::prepare() {
+    if (failed_step_) std::rethrow_exception(failed_step_);
+    if (fields_were_set_) simulation_.adopt_state();
+    fields_were_set_ = false;
+}
+
+void EmbeddedRun::take_step(std::optional<double> end) {
+    readings_.reset();
+    try {
+        simulation_.step_towards(end);
+    } catch (...) {
+        failed_step_ = std::current_exception();
+        throw;
+    }
+}
+
+}  // namespace larmor

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capi/checkpoint_folders.hpp"
+#include "run/run.hpp"
+
+namespace larmor {
+
+// A simulation whose time loop is the caller's. All is collective but the const members and
+// get_field. Arrays hold a rank's cells as doubles, x fastest.
+class EmbeddedRun {
+public:
+    // With a folder, it resumes from there.
+    EmbeddedRun(Setup setup, const std::optional<std::filesystem::path>& folder,
+                const Communicator& ranks);
+
+    const Communicator& ranks() const { return placement_.ranks; }
+    const Problem& problem() const { return problem_; }
+    const Clock& clock() const { return simulation_.clock(); }
+    Box owned() const { return placement_.decomposition.box_of(ranks().rank()); }
+    int threads() const { return setup_.hardware.host_threads(); }
+
+    void step(std::int64_t steps);
+    void advance(double time);
+
+    void get_field(const std::string& name, double* values, Int3 extent);
+    void set_field(const std::string& name, const double* values, Int3 extent);
+
+    double diagnostic(const std::string& name);
+    void checkpoint(const std::filesystem::path& folder);
+
+private:
+    int checked_field(const std::string& name, Int3 extent) const;
+    void require_finite(const std::string& name, const double* values) const;
+    void prepare();
+    void take_step(std::optional<double> end);
+
+    Setup setup_;
+    Log log_;
+    CheckpointFolders folders_;
+    Problem problem_;
+    Placement placement_;
+    Simulation simulation_;
+    std::optional<Readings> readings_;  // of the present state
+    bool fields_were_set_ = false;
+    std::exception_ptr failed_step_;  // the state is then at no known time
+};
+
+}  // namespace larmor
