@@ -30,6 +30,7 @@ previous_provider() { cat "$build_dir/provider" 2>/dev/null || true; }
 # provide PURPOSE... installs what is missing. Unless told otherwise it stays with a build folder's
 # conda or system packages, and else prefers apt.
 provide() {
+    if [[ " ${cmake_options[*]} " == *" -DLARMOR_SIMGRID=ON "* ]]; then set -- "$@" simgrid; fi
     if [[ -z $provider ]]; then
         provider=$(previous_provider)
         if [[ $provider == "" || $provider == apt ]]; then

@@ -26,7 +26,7 @@ class Series:
         self.rows = np.genfromtxt(path, delimiter=",", names=True)
 
     def __getitem__(self, name: str) -> Array:
-        return np.atleast_1d(self.rows[name])
+        return np.array(self.rows[name], dtype=np.float64, ndmin=1)
 
     def last(self, name: str) -> float:
         return float(self[name][-1])

@@ -19,7 +19,8 @@ MHD = """
 model = "mhd"
 grid = { cells = [9, 8, 6], size = [4, 2, 1], order = 2 }
 parameters = { entropy = false, nu = 0.01, eta = 0.01, B_ext = [0, 0, 0.5] }
-initial = { u = "0.1 * vec3(noise(), noise(), noise())", a = "0.1 * vec3(noise(), noise(), noise())" }
+initial.u = "0.1 * vec3(noise(), noise(), noise())"
+initial.a = "0.1 * vec3(noise(), noise(), noise())"
 """
 
 
@@ -181,8 +182,8 @@ def test_a_resume_may_change_intervals_and_expressions(larmor):
     larmor("run", "analysed.toml", *changes, "-o", "new")
     die_after_a_checkpoint(larmor)
     larmor("run", "analysed.toml", *changes, "--resume")
-    assert len(os.listdir("analysed/spectra")) == 1
-    assert len(os.listdir("analysed/slices")) == 2
+    assert len(list(Path("analysed/spectra").iterdir())) == 1
+    assert len(list(Path("analysed/slices").iterdir())) == 2
     for output, name in [("spectra", "kinetic"), ("slices", "xy/ux")]:
         got, old, new = (records(f"{run}/{output}") for run in ["analysed", "old", "new"])
         for key in ["step", name]:
@@ -199,7 +200,7 @@ def test_outputs_that_are_turned_off_leave_no_stale_records(larmor, refused):
     shutil.copytree("analysed/slices", "kept/slices")
     assert "already holds a run (slices/" in refused("run", "flow.toml", "-o", "kept")
     larmor("run", "flow.toml", "-o", "analysed", "--overwrite")
-    assert not set(OUTPUTS) & set(os.listdir("analysed"))
+    assert not any(Path("analysed", name).exists() for name in OUTPUTS)
 
 
 def test_a_failed_write_ends_every_rank(larmor):

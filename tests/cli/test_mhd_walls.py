@@ -13,7 +13,9 @@ POLYTROPE = """
     initial.lnrho = "1.25 * log(3 - z)"
     initial.ss = "cv * (log((3 - z) * (gamma - 1)) - (gamma - 1) * lnrho)"
     time.end = 2
-    boundary.z = ["stress_free", "perfect_conductor", { fixed_temperature = "3 - z" }, "hydrostatic"]
+    boundary.z = [
+        "stress_free", "perfect_conductor", { fixed_temperature = "3 - z" }, "hydrostatic"
+    ]
     boundary.z_low = { fixed_flux = "K" }
 """
 

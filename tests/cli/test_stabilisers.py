@@ -151,7 +151,12 @@ def test_the_time_step_allows_for_a_dominant_stabiliser(larmor, stabiliser):
 
 LONG_RUN = """
     grid.cells = [12, 1, 10]
-    parameters = { entropy = false, nu = 0.02, eta = 0.01, nu_shock = 1, mean_density = 1.5, remove_momentum = true }
+    parameters.entropy = false
+    parameters.nu = 0.02
+    parameters.eta = 0.01
+    parameters.nu_shock = 1
+    parameters.mean_density = 1.5
+    parameters.remove_momentum = true
     initial = { lnrho = { rms = 0.2, shell = [1, 2] }, ux = "0.3 + 0.2 * sin(x + z)" }
     forcing = { amplitude = 0.2, shell = [2, 2] }
     diagnostics.momentum = "length(mean(rho * u))"

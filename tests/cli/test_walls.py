@@ -217,6 +217,6 @@ def test_a_bad_boundary_is_refused(refused, boundary, message):
 )
 def test_a_bad_condition_is_refused(refused, text, message):
     write_heat_case("{ x = 'own', z = 'symmetric' }")
-    with open("heat.ac", "a") as file:
+    with Path("heat.ac").open("a") as file:
         file.write(text)
     assert message in refused("run", "heat.toml", "grid.cells=8")
