@@ -39,6 +39,7 @@ std::span<const Operation> named_functions();
 
 constexpr bool is_leaf(Op op) { return op <= Op::argument; }
 constexpr bool is_condition(Op op) { return op >= Op::less && op <= Op::logical_not; }
+constexpr bool is_transcendental(Op op) { return op >= Op::pow; }
 constexpr bool is_reduction(Op op) { return op == Op::reduce_sum || op == Op::reduce_max; }
 
 }  // namespace larmor::acc

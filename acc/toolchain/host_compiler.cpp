@@ -46,12 +46,16 @@ Words find_host_compiler() {
         "LARMOR_CXX to its path");
 }
 
-Words host_kernel_flags() {
+Words host_kernel_flags([[maybe_unused]] bool is_gcc) {
     Words flags = {"-std=c++17", "-O2",   "-ffp-contract=off", "-fno-math-errno", "-fPIC",
                    "-shared",    "-pipe", "-fno-exceptions",   "-fno-rtti",       "-Wno-psabi"};
 #ifdef __x86_64__
     flags.emplace_back("-march=native");
     flags.push_back(fmt::format("-mprefer-vector-width={}", 8 * host_target().vector_bytes));
+    // On x86 GCC would otherwise leave each chain of dependent steps in one piece, which stalls.
+    if (is_gcc && host_target().vector_bytes < 64) {
+        append_words(flags, {"-fschedule-insns", "-fsched-pressure"});
+    }
 #else
     flags.emplace_back("-mcpu=native");
 #endif
@@ -73,7 +77,8 @@ HostCompiler::HostCompiler() : command_(find_host_compiler()) {
             command_[0], answer.status, answer.output));
     }
     description_ = fmt::format("{}: {}", command_[0], lines[0]);
-    append_words(command_, host_kernel_flags());
+    const bool is_gcc = answer.output.find("Free Software Foundation") != std::string::npos;
+    append_words(command_, host_kernel_flags(is_gcc));
 }
 
 std::string HostCompiler::identity() const {

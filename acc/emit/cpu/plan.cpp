@@ -1,5 +1,6 @@
 #include "acc/emit/cpu/plan.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "acc/ir/order.hpp"
@@ -33,6 +34,29 @@ std::vector<Loop> loops_of_position(const Kernel& kernel) {
     return loops;
 }
 
+// Takes out the transcendental functions that need no neighbours, with their arguments. Each is a
+// long chain of steps, and only in a short loop can the processor overlap those of several vectors.
+std::vector<NodeId> take_functions(const Graph& graph, std::vector<NodeId>& nodes) {
+    std::set<NodeId> after_stencil, taken;
+    const auto needs_neighbours = [&](NodeId signed_operand) {
+        const NodeId id = without_sign(graph, signed_operand);
+        return graph[id].op == Op::load ? graph[id].offset != Int3{} : after_stencil.contains(id);
+    };
+    for (const NodeId id : nodes) {
+        if (std::ranges::any_of(graph[id].operands(), needs_neighbours)) after_stencil.insert(id);
+    }
+    for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
+        if (is_transcendental(graph[*id].op) && !after_stencil.contains(*id)) taken.insert(*id);
+        if (!taken.contains(*id)) continue;
+        for (const NodeId in : graph[*id].operands()) taken.insert(without_sign(graph, in));
+    }
+    const auto rest = std::stable_partition(nodes.begin(), nodes.end(),
+                                            [&](NodeId id) { return taken.contains(id); });
+    std::vector<NodeId> functions(nodes.begin(), rest);
+    nodes.erase(nodes.begin(), rest);
+    return functions;
+}
+
 // Drops the loads, which are made where first used, and whatever only slid values needed.
 void keep_needed(LoopPlan& plan, const std::vector<NodeId>& roots) {
     std::set<NodeId> needed;
@@ -61,9 +85,17 @@ LoopPlan plan_loops(const Kernel& kernel, const Layout& layout, int vector_bytes
     const bool slides =
         vector_bytes == sliding_vector_bytes && layout.extent.x > least_sliding_vectors * lanes;
     LoopPlan plan{kernel.graph, loops_of_position(kernel)};
-    for (const Phase& phase : split_into_phases(kernel.graph, kernel.roots())) {
-        Loop loop{phase.field ? "stencil_of_" + kernel.field_names[*phase.field] : "cells",
-                  Rate::cell, order_for_registers(kernel.graph, phase.nodes)};
+    for (Phase& phase : split_into_phases(kernel.graph, kernel.roots())) {
+        const std::string name =
+            phase.field ? "stencil_of_" + kernel.field_names[*phase.field] : "cells";
+        // With AVX-512 this gains nothing.
+        if (phase.field && vector_bytes < sliding_vector_bytes) {
+            std::vector<NodeId> functions = take_functions(kernel.graph, phase.nodes);
+            if (!functions.empty()) {
+                plan.loops.push_back({"functions_for_" + name, Rate::cell, std::move(functions)});
+            }
+        }
+        Loop loop{name, Rate::cell, order_for_registers(kernel.graph, phase.nodes)};
         if (slides)
             loop.slides = find_slides(plan.graph, loop.nodes, lanes - 1, most_sliding_bases);
         plan.loops.push_back(std::move(loop));
