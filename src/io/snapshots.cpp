@@ -110,6 +110,7 @@ void SnapshotWriter::write(const std::vector<FieldStore*>& stores, double time, 
     finish();
     StateHeader header{stores.at(0)->geometry(), names_in_stores(stores), {time, step}};
     header.grid.precision = state_->options.precision.value_or(header.grid.precision);
+    header.record.parameters = state_->options.parameters;
     auto snapshot = std::make_unique<UnfinishedSnapshot>(state_->folder, state_->count,
                                                          std::move(header), state_->ranks);
     state_->copy_fields(stores, *snapshot);

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "grid/field_store.hpp"
@@ -17,6 +19,7 @@ struct SnapshotOptions {
     std::optional<std::int64_t> resumed_step;  // keep those up to this step; without it, keep none
     std::int64_t buffer_bytes = std::int64_t{1} << 31;  // a rank writes what exceeds it at once
     std::int64_t resumed_count = 0;  // count() at that step, lest moved snapshots' numbers recur
+    std::vector<std::pair<std::string, std::string>> parameters;  // stored in each snapshot
 };
 
 // folder/snapshots/NNNNNN.h5 and folder/snapshots.xdmf. A thread drains each snapshot while the

@@ -5,8 +5,9 @@ namespace {
 
 constexpr const char* snapshot_count_key = "snapshots";
 
-SnapshotOptions snapshot_options(const OutputSettings& settings, const RunRecord* resumed) {
-    SnapshotOptions options{.precision = settings.snapshot_precision};
+SnapshotOptions snapshot_options(const Problem& problem, const RunRecord* resumed) {
+    SnapshotOptions options{.precision = problem.settings.output.snapshot_precision,
+                            .parameters = problem.parameters};
     if (resumed != nullptr) {
         options.resumed_step = resumed->step;
         options.resumed_count =
@@ -21,8 +22,7 @@ SnapshotOutput::SnapshotOutput(const Placement& placement, const std::filesystem
                                const RunRecord* resumed)
     : schedule_(Schedule::every(placement.problem.settings.output.snapshot_every)),
       group_(placement.problem.snapshot_group),
-      writer_(folder, snapshot_options(placement.problem.settings.output, resumed),
-              placement.ranks) {}
+      writer_(folder, snapshot_options(placement.problem, resumed), placement.ranks) {}
 
 void SnapshotOutput::observe(Simulation& simulation) {
     const Clock& clock = simulation.clock();

@@ -25,8 +25,14 @@ auto column_of(const Rows& rows, Cell Row::*member) {
     return column;
 }
 
-void write_run_record(hid_t file, const RunRecord& record) {
+void write_parameters(hid_t file, const RunRecord& record) {
     using Parameter = decltype(record.parameters)::value_type;
+    const h5::Handle parameters = h5::make_group(file, "parameters");
+    h5::write_texts(parameters, "names", column_of(record.parameters, &Parameter::first));
+    h5::write_texts(parameters, "values", column_of(record.parameters, &Parameter::second));
+}
+
+void write_run_record(hid_t file, const RunRecord& record) {
     using Number = decltype(record.numbers)::value_type;
     h5::write_attribute(file, "last_dt", record.last_dt);
     if (record.next_dt) h5::write_attribute(file, "next_dt", *record.next_dt);
@@ -38,9 +44,7 @@ void write_run_record(hid_t file, const RunRecord& record) {
     h5::write_texts(model, "texts", column_of(record.sources, &acc::SourceText::text));
     h5::write_numbers(model, "shipped", {shipped.begin(), shipped.end()});
 
-    const h5::Handle parameters = h5::make_group(file, "parameters");
-    h5::write_texts(parameters, "names", column_of(record.parameters, &Parameter::first));
-    h5::write_texts(parameters, "values", column_of(record.parameters, &Parameter::second));
+    write_parameters(file, record);
 
     const h5::Handle numbers = h5::make_group(file, "run");
     h5::write_texts(numbers, "names", column_of(record.numbers, &Number::first));
@@ -83,6 +87,9 @@ void write_all_but_fields(hid_t file, const StateHeader& header) {
     h5::write_attribute(file, "step", header.record.step);
     h5::write_attribute(file, "size", header.grid.size);
     h5::write_attribute(file, "origin", header.grid.origin);
+    std::array<double, 3> periodic{};
+    std::ranges::copy(header.grid.periodic, periodic.begin());
+    h5::write_attribute(file, "periodic", periodic);
     h5::write_attribute(file, "order", std::int64_t{header.grid.order});
     for (int axis = 0; axis < 3; ++axis) {
         h5::write_numbers(file, {axis_name(axis)}, cell_centres(header.grid, axis));
@@ -90,6 +97,8 @@ void write_all_but_fields(hid_t file, const StateHeader& header) {
     if (header.checksum) {
         h5::write_attribute(file, "checksum", *header.checksum);
         write_run_record(file, header.record);
+    } else {
+        write_parameters(file, header.record);
     }
 }
 

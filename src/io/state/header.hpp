@@ -15,7 +15,7 @@ constexpr std::int64_t state_format_version = 1;
 struct StateHeader {
     Geometry grid;  // with the precision in which the fields are stored
     std::vector<std::string> fields;
-    RunRecord record;                       // a snapshot has only the time and the step
+    RunRecord record;                       // a snapshot has the time, step and parameters
     std::optional<std::uint64_t> checksum;  // only a checkpoint has one
 };
 
