@@ -78,14 +78,14 @@ TEST(Imports, AreLimitedInNumber) {
 
 TEST(Imports, NameAMissingModel) {
     const TempFolder folder;
-    folder.write("heat.ac", "");
+    folder.write("melt.ac", "");
     const auto error = [&](const std::string& name) {
         return input_error_of([&] { Model({name, folder.path()}, {}); });
     };
     EXPECT_THAT(error("MHD"), HasSubstr("did you mean 'mhd'?"));
-    EXPECT_THAT(error("haet.ac"), HasSubstr("did you mean 'heat.ac'?"));
+    EXPECT_THAT(error("mlet.ac"), HasSubstr("did you mean 'melt.ac'?"));
     EXPECT_THAT(error("."), HasSubstr("no model '.'"));
-    EXPECT_EQ(error("heat"), "no error");
+    EXPECT_EQ(error("melt"), "no error");
 }
 
 }  // namespace
