@@ -18,7 +18,7 @@ dependencies:
   - fftw
   - fmt
   - tomlplusplus
-  # Tests and the bundle.
+  # Pictures, tests and the bundle.
   - fortran-compiler
   - gtest
   - gmock
@@ -27,4 +27,5 @@ dependencies:
   - numpy
   - patchelf
   - pytest
+  - xarray
   - xz

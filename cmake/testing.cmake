@@ -63,14 +63,14 @@ function(larmor_find_test_python)
     string(REPLACE ":" ";" path "$ENV{PATH}")
     list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE prefixes)
     foreach(folder IN LISTS prefixes path)
-        execute_process(COMMAND ${folder}/python3 -c "import h5py, numpy, pytest"
+        execute_process(COMMAND ${folder}/python3 -c "import h5py, matplotlib, pytest, xarray"
             RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
         if(status EQUAL 0)
-            set(LARMOR_TEST_PYTHON ${folder}/python3 CACHE FILEPATH "Python with pytest and h5py")
+            set(LARMOR_TEST_PYTHON ${folder}/python3 CACHE FILEPATH "The Python for the tests")
             return()
         endif()
     endforeach()
-    message(WARNING "No python3 has pytest, numpy and h5py, so the tests in Python will fail. "
+    message(WARNING "No python3 has pytest, h5py, xarray and matplotlib, so its tests will fail. "
                     "Install them and configure again, or set LARMOR_TEST_PYTHON.")
     set(LARMOR_TEST_PYTHON python3 PARENT_SCOPE)
 endfunction()

@@ -1,1 +1,46 @@
-"""Larmor's tools in Python. The program `larmor` carries a copy of this package."""
+"""Larmor's tools in Python. The program `larmor` carries a copy of this package.
+
+`larmor.open(DIR)` gives a run's outputs as xarray objects; docs/python.md is the manual.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from larmor.errors import OutputError
+
+__all__ = [
+    "Growth",
+    "OutputError",
+    "Run",
+    "current_density",
+    "growth_rate",
+    "magnetic_field",
+    "open",
+    "open_records",
+    "open_state",
+]
+
+if TYPE_CHECKING:
+    from larmor.growth import Growth, growth_rate
+    from larmor.magnetic import current_density, magnetic_field
+    from larmor.outputs.records import open_records
+    from larmor.outputs.run import Run, open
+    from larmor.outputs.states import open_state
+else:
+    # Imported on first use, so that commands which need no xarray start quickly and without it.
+    _MODULES = {
+        "growth": ("Growth", "growth_rate"),
+        "magnetic": ("current_density", "magnetic_field"),
+        "outputs.records": ("open_records",),
+        "outputs.run": ("Run", "open"),
+        "outputs.states": ("open_state",),
+    }
+
+    def __getattr__(name):
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"larmor.{module}"), name)
+        raise AttributeError(f"module 'larmor' has no attribute '{name}'")
+
+    def __dir__():
+        return __all__

@@ -11,9 +11,10 @@ apt_packages() {
                     libhdf5-openmpi-dev libcli11-dev libfftw3-dev libfmt-dev librandom123-dev \
                     libtomlplusplus-dev
                 ;;
+            plot) printf '%s\n' python3-numpy python3-h5py python3-matplotlib python3-xarray ;;
             test)
-                printf '%s\n' libgtest-dev libgmock-dev gfortran python3-pytest python3-numpy \
-                    python3-h5py python3-matplotlib
+                printf '%s\n' libgtest-dev libgmock-dev gfortran python3-pytest
+                apt_packages plot
                 ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;
             pip) printf '%s\n' git python3-venv ;;

@@ -32,6 +32,8 @@ public:
         add_bench();
         add_verify();
         add_plan();
+        add_python("plot", "plot", "Draw one page about a run, and a movie of its slices");
+        add_python("import", "pencil", "Turn a snapshot of the Pencil Code into a state file");
         add_python("scaling", "scaling", "Measure strong and weak scaling, here or as Slurm jobs");
         add_doctor();
     }

@@ -27,8 +27,9 @@ constexpr const char* python_check = R"(import sys
 assert sys.version_info >= (3, 10)
 del sys.path[0]
 from importlib.util import find_spec
-print("libraries:", sum(bool(find_spec(name)) for name in ("numpy", "h5py", "matplotlib"))))";
-constexpr int python_libraries = 3;
+names = "numpy", "h5py", "matplotlib", "xarray"
+print("libraries:", sum(bool(find_spec(name)) for name in names)))";
+constexpr int python_libraries = 4;
 
 // The first entry of the path is the user's folder, whose files must not stand in for modules.
 constexpr const char* python_start = R"(import sys

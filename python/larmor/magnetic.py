@@ -1,0 +1,132 @@
+"""B and j from the vector potential, with the stencils of acc/lib/differences.ac."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+from math import comb
+
+import numpy as np
+import xarray as xr
+
+from larmor.errors import OutputError
+from larmor.lazy import Array, lazy_variable
+from larmor.outputs.states import parameters_of
+
+AXES = "xyz"
+
+# A weighted sum: each term is a component of A, its offsets along (x, y, z), and a weight.
+Terms = list[tuple[str, Array, float]]
+
+
+class _Differences:
+    """Central differences of A on a state's grid. An axis of one cell has no derivatives."""
+
+    def __init__(self, state: xr.Dataset) -> None:
+        self.cells = state.attrs["cells"]
+        self.spacing = state.attrs["size"] / self.cells
+        reach = int(state.attrs["order"]) // 2
+        self.weights = {
+            m: (-1) ** (m + 1) * comb(2 * reach, reach + m) / (m * comb(2 * reach, reach))
+            for m in range(-reach, reach + 1)
+            if m != 0
+        }
+
+    def first(self, component: int, axis: int, scale: float) -> Terms:
+        scale /= self.spacing[axis]
+        return self._terms(component, [({axis: m}, w * scale) for m, w in self.weights.items()])
+
+    def second(self, component: int, i: int, j: int, scale: float) -> Terms:
+        scale /= self.spacing[i] * self.spacing[j]
+        points = []
+        for m, first_weight in self.weights.items():
+            weight = 2 * first_weight / m * scale
+            if i == j:
+                points += [({i: m}, weight), ({i: 0}, -weight)]
+            else:
+                points += [({i: m, j: m}, weight / 4), ({i: m, j: -m}, -weight / 4)]
+        return self._terms(component, points)
+
+    def _terms(self, component: int, points: list[tuple[dict[int, int], float]]) -> Terms:
+        return [
+            ("a" + AXES[component], np.array([shift.get(axis, 0) for axis in range(3)]), weight)
+            for shift, weight in points
+            if all(self.cells[axis] > 1 for axis in shift)
+        ]
+
+
+def _evaluate(
+    state: xr.Dataset, terms: Terms, constant: float, positions: Sequence[Array]
+) -> Array:
+    dimensions = state["ax"].dims
+    total = np.full([len(axis) for axis in positions], constant, float)
+    for name, group in itertools.groupby(terms, key=lambda term: term[0]):
+        _, offsets, weights = zip(*group, strict=True)
+        reached = []  # for each dimension, the cells of each term
+        for i, dimension in enumerate(dimensions):
+            if dimension not in tuple(AXES):
+                reached.append(np.tile(positions[i], (len(weights), 1)))
+                continue
+            axis, cells = AXES.index(str(dimension)), state.sizes[dimension]
+            shifted = np.add.outer(np.array(offsets)[:, axis], positions[i])
+            if not state.attrs["periodic"][axis]:
+                np.moveaxis(total, i, 0)[np.any(shifted != shifted % cells, axis=0)] = np.nan
+            reached.append(shifted % cells)
+        needed = [np.unique(cells) for cells in reached]
+        values = state[name].variable[tuple(needed)].values.astype(float)
+        for weight, *cells_of_term in zip(weights, *reached, strict=True):
+            total += weight * values[np.ix_(*map(np.searchsorted, needed, cells_of_term))]
+    return total
+
+
+def _check(state: xr.Dataset) -> None:
+    if not all("a" + axis in state for axis in AXES):
+        raise OutputError("this state has no vector potential: ax, ay and az")
+    if not {"cells", "size", "order", "periodic"} <= set(state.attrs):
+        raise OutputError("this is no snapshot or checkpoint, or it has lost its attributes")
+    for axis, cells in zip(AXES, state.attrs["cells"], strict=True):
+        if state.sizes.get(axis) != cells or np.any(np.diff(state[axis]) <= 0):
+            raise OutputError(
+                f"derivatives need the whole {axis} axis: select from the result instead"
+            )
+
+
+def _constant(state: xr.Dataset, name: str, default: object) -> Array:
+    value = parameters_of(state).get(name, default)
+    if isinstance(value, str):
+        raise OutputError(f"{name} is not constant ({value}); try larmor.open_state on one file")
+    return np.array(value, float)
+
+
+def _vector(state: xr.Dataset, name: str, terms: list[Terms], constants: Array) -> xr.Dataset:
+    sizes = {str(dimension): size for dimension, size in state["ax"].sizes.items()}
+    variables = {
+        name + axis: lazy_variable(sizes, float, partial(_evaluate, state, terms[i], constants[i]))
+        for i, axis in enumerate(AXES)
+    }
+    return xr.Dataset(variables, state.coords, state.attrs)
+
+
+def magnetic_field(state: xr.Dataset) -> xr.Dataset:
+    """Bx, By and Bz of B = ∇×A + B_ext, for snapshots or a checkpoint.
+
+    Only the cells that are used get computed. One whose stencil crosses a wall is NaN.
+    """
+    _check(state)
+    d = _Differences(state)
+    terms = [d.first(k, j, 1) + d.first(j, k, -1) for j, k in ((1, 2), (2, 0), (0, 1))]
+    return _vector(state, "B", terms, _constant(state, "B_ext", [0, 0, 0]))
+
+
+def current_density(state: xr.Dataset) -> xr.Dataset:
+    """jx, jy and jz of j = (∇∇·A − ∇²A)/μ0, in the same way as `magnetic_field`."""
+    _check(state)
+    d = _Differences(state)
+    scale = 1 / float(_constant(state, "mu0", 1))
+    terms = [
+        d.second(j, i, j, scale)
+        + d.second(k, i, k, scale)
+        + d.second(i, j, j, -scale)
+        + d.second(i, k, k, -scale)
+        for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1))
+    ]
+    return _vector(state, "j", terms, np.zeros(3))

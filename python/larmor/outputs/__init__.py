@@ -1,0 +1,1 @@
+"""Readers of the files in a run's folder, whose formats docs/files.md gives."""

@@ -1,0 +1,131 @@
+"""Pictures of fields on a plane, or along a line."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.colors import Normalize
+
+from larmor.errors import MissingOutput, OutputError, OutputWarning
+from larmor.lazy import Array
+from larmor.magnetic import current_density, magnetic_field
+from larmor.outputs.run import Run
+from larmor.outputs.states import open_states
+from larmor.plot.style import BLUE, add_colour_bar, colour_scale, symbol
+
+MOST_FIELDS = 4
+
+
+def _choose_names(source: xr.Dataset, wanted: Sequence[str] | None) -> list[str]:
+    names = [str(name) for name in source.data_vars]
+    if wanted:
+        if unknown := [name for name in wanted if name not in names]:
+            raise OutputError(f"there is no field '{unknown[0]}', only {', '.join(names)}")
+        return list(dict.fromkeys(wanted))
+    usual = [name for name in ("rho", "lnrho", "T", "p", "uz", "Bx", "By", "Bz") if name in names]
+    ignored = {"ax", "ay", "az", "jx", "jy", "jz"}
+    vectors = [name for name in names if name[:-1] in ("u", "B")]
+    own = [name for name in names if name not in {*usual, *vectors, *ignored}]
+    ranked = dict.fromkeys([*own, *usual, *vectors] if own or usual or vectors else names)
+    varying = (name for name in ranked if _varies(source[name].isel(t=-1).values))
+    return list(islice(varying, MOST_FIELDS)) or list(ranked)[:1]
+
+
+def _varies(values: Array) -> bool:
+    finite = values[np.isfinite(values)]
+    return bool(finite.size and np.ptp(finite) > 0)
+
+
+def _best_plane(planes: dict[str, xr.Dataset]) -> str:
+    """The one with the most axes of over one cell. In a box, one that has the vertical."""
+    ranked = [plane for plane in ("xz", "xy", "yz") if plane in planes]
+    return max(ranked, key=lambda plane: sum(planes[plane].sizes[axis] > 1 for axis in plane))
+
+
+def _with_magnetic_field(states: xr.Dataset) -> xr.Dataset:
+    try:
+        derived = {**magnetic_field(states), **current_density(states)}
+    except OutputError:
+        return states
+    return states.assign(
+        {name: new.variable for name, new in derived.items() if name not in states}
+    )
+
+
+def _planes_of(run: Run, output: str) -> dict[str, xr.Dataset]:
+    if output == "slices":
+        return run.slices
+    states = run.snapshots if output == "snapshots" else open_states([run.folder / "checkpoint.h5"])
+    return dict.fromkeys(("xy", "xz", "yz"), _with_magnetic_field(states))
+
+
+def choose_sections(
+    run: Run, fields: Sequence[str] | None, plane: str | None, moving: bool = False
+) -> xr.Dataset:
+    """The middle plane of the first output that has what is asked for, against t."""
+    outputs = ("slices", "snapshots") if moving else ("slices", "checkpoint", "snapshots")
+    failures = []
+    for output in (name for name in outputs if name in run.outputs):
+        try:
+            planes = _planes_of(run, output)
+            chosen = plane or _best_plane(planes)
+            (normal,) = set("xyz") - set(chosen)
+            section = planes[chosen].isel({normal: planes[chosen].sizes[normal] // 2})
+            names = _choose_names(section, fields)
+        except OutputError as error:
+            failures.append(OutputError(f"{output}: {error}"))
+            continue
+        if not (fields or plane):
+            for failure in failures:
+                warnings.warn(str(failure), OutputWarning, stacklevel=2)
+        flat = [axis for axis in chosen if section.sizes[axis] == 1][:1]
+        return section[names].squeeze(flat)
+    if failures:
+        raise failures[0]
+    raise MissingOutput(f"{run.folder} has no slices; a run writes them with output.slices_every")
+
+
+def faces(centres: Array) -> tuple[float, float]:
+    half = (centres[-1] - centres[0]) / (len(centres) - 1) / 2
+    return centres[0] - half, centres[-1] + half
+
+
+class SectionView:
+    """One field on a pair of axes, whose time can be changed."""
+
+    def __init__(self, axes: Any, field: xr.DataArray) -> None:
+        self._axes, self._field = axes, field
+        *vertical, horizontal = (str(name) for name in field.dims[1:])
+        axes.set_xlabel(f"${horizontal}$")
+        if vertical:
+            extent = (*faces(field[horizontal].values), *faces(field[vertical[0]].values))
+            ratio = (extent[3] - extent[2]) / (extent[1] - extent[0])
+            self._artist = axes.imshow(
+                np.zeros(field.shape[1:]), origin="lower", extent=extent, aspect="auto"
+            )
+            axes.set_box_aspect(np.clip(ratio, 0.25, 2))
+            axes.set_ylabel(f"${vertical[0]}$")
+            add_colour_bar(axes, self._artist)
+        else:
+            centres = field[horizontal].values
+            (self._artist,) = axes.plot(centres, np.zeros(len(centres)), color=BLUE)
+        self.show(-1)
+
+    def show(self, index: int) -> None:
+        """The scale follows each frame, since a field may grow by many orders."""
+        frame = self._field.isel(t=index)
+        values = frame.values
+        if values.ndim == 2:
+            colours, low, high = colour_scale(values)
+            self._artist.set(data=values, cmap=colours, norm=Normalize(low, high))
+            self._artist.set_interpolation(
+                "nearest" if np.all(values == values.round()) else "bilinear"
+            )
+        else:
+            self._artist.set_ydata(values)
+            self._axes.relim()
+            self._axes.autoscale_view()
+        self._axes.set_title(f"{symbol(str(frame.name))} at $t$ = {float(frame['t']):.4g}")

@@ -1,0 +1,57 @@
+"""The look that the page and the movie share."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from larmor.lazy import Array
+
+BLUE, RED, GREY = "#1f5fa8", "#c8372d", "#444444"
+COLOURS = (BLUE, RED, "#2a8a57", "#d98e04", "#7b4ea3", "#5a9fb5")
+
+SETTINGS = {
+    "font.size": 13,
+    "axes.titlesize": 14,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-3, 4),
+    "axes.formatter.use_mathtext": True,
+    "legend.edgecolor": "none",
+    "legend.fontsize": 12,
+    "legend.handlelength": 1.5,
+    "lines.linewidth": 1.8,
+    "savefig.dpi": 100,
+}
+
+GREEK = {"rho": r"\rho", "lnrho": r"\ln\rho", "nu": r"\nu", "eta": r"\eta", "kappa": r"\kappa"}
+
+
+def symbol(name: str) -> str:
+    """A name as it is printed in a paper, if it is a usual one."""
+    if name in GREEK:
+        return f"${GREEK[name]}$"
+    if parts := re.fullmatch("([uBj])([xyz])", name):
+        return f"${parts[1]}_{parts[2]}$"
+    if parts := re.fullmatch("([ubj])(rms|max)", name):
+        return rf"${parts[1].replace('b', 'B')}_\mathrm{{{parts[2]}}}$"
+    return name
+
+
+def colour_scale(values: Array) -> tuple[str, float, float]:
+    """The map and its limits: white at zero for values of both signs."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+    largest = max(-low, high)
+    if min(-low, high) > 0.01 * largest:
+        return "RdBu_r", -largest, largest
+    margin = 0.0 if low < high else 0.1 * largest or 1
+    return "viridis", low - margin, high + margin
+
+
+def add_colour_bar(axes: Any, picture: Any) -> None:
+    bar = axes.figure.colorbar(picture, cax=axes.inset_axes([1.03, 0, 0.04, 1]))
+    bar.outline.set_visible(False)
+    bar.ax.tick_params(labelsize=11)
+    bar.ax.yaxis.set_offset_position("left")

@@ -1,0 +1,109 @@
+"""larmor plot."""
+
+import os
+import sys
+from pathlib import Path
+
+import larmor as lm
+import numpy as np
+import pytest
+from helpers import ROOT, fields
+from larmor.plot.page import Choices, draw_page
+from PIL import Image
+
+
+def panels(folder, **choices):
+    """By title, less the time."""
+    figure = draw_page(lm.open(folder), Choices(**choices))
+    return {axes.get_title().split(" at ")[0]: axes for axes in figure.axes}
+
+
+def test_a_dynamo_s_page_has_its_rate_spectra_mean_field_and_slices(larmor):
+    # A force-free field in a fluid at rest decays as exp(-eta k² t).
+    Path("decay.toml").write_text("""model = "induction"
+        grid.cells = [4, 4, 32]
+        parameters.eta = 0.5
+        initial = { ax = "2 * sin(z)", ay = "cos(z)" }
+        time.end = 4
+        output = { series_every = 0.1, spectra_every = 1, averages_every = 1, slices_every = 1 }""")
+    larmor("run", "decay.toml")
+    found = panels("decay")
+    brms = r"$B_\mathrm{rms}$"
+    assert list(found) == [brms, "Spectra", f"Mean $B_y$ over {brms}", "$B_x$", "$B_y$"]
+    assert found[brms].get_legend_handles_labels()[1][-1] == "decay rate 0.5"
+    assert found["Spectra"].get_legend_handles_labels()[1][0] == "magnetic"
+    z = (np.arange(32) + 0.5) * 2 * np.pi / 32
+    mean = found[f"Mean $B_y$ over {brms}"].collections[0].get_array().reshape(32, -1)
+    np.testing.assert_allclose(mean, np.outer(2 * np.cos(z) / 2.5**0.5, np.ones(5)), atol=5e-3)
+    picture = found["$B_y$"].images[0]
+    np.testing.assert_allclose(picture.get_array()[:, 0], 2 * np.exp(-2) * np.cos(z), atol=1e-5)
+    assert picture.get_clim() == pytest.approx(np.array([-2, 2]) * np.exp(-2), rel=0.01)
+    assert (picture.origin, found["$B_y$"].get_ylabel()) == ("lower", "$z$")
+    assert list(panels("decay", series=["abm"], fields=["jx"]))[::3] == ["abm", "$j_x$"]
+
+
+def test_any_model_is_drawn_from_what_it_wrote(larmor):
+    larmor("run", "growth.toml", "initial.c=x")
+    found = panels("growth", fit=(0, 2))
+    assert list(found) == ["cmax", "c"]
+    assert found["cmax"].get_legend_handles_labels()[1][-1] == "decay rate 1"
+    np.testing.assert_array_equal(found["c"].lines[0].get_ydata(), fields("growth")["c"].ravel())
+
+    larmor("run", ROOT / "config/heat.toml", "grid.cells=[16,8,1]", "time.steps=2")
+    picture = panels("heat")["T"].images[0]
+    assert picture.get_array().shape == (8, 16)
+    assert picture.get_clim() == (picture.get_array().min(), picture.get_array().max())
+
+
+@pytest.mark.parametrize("setting", ["time.steps=0", "initial.ux=0", "grid.cells=[12,1,1]"])
+def test_bare_runs_are_drawn_without_a_warning(larmor, setting):
+    words = ["forcing.kind=none", "output.slices_planes={x=0,z=0}", setting]
+    larmor("run", "analysed.toml", *words)
+    assert larmor("plot", "analysed").stderr == ""
+    assert np.std(Image.open("analysed/summary.png").convert("L")) > 10
+
+
+def test_a_movie_has_a_frame_for_each_record(larmor):
+    larmor("run", "analysed.toml")
+    larmor("plot", "analysed", "--movie", "u.gif", "--fields", "ux", "-o", "page.pdf")
+    assert Image.open("u.gif").n_frames == lm.open("analysed").slices["xy"].sizes["t"] > 2
+    assert Path("page.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_damaged_output_costs_only_its_panel(larmor):
+    larmor("run", "analysed.toml")
+    for output in ("spectra", "slices"):
+        Path(f"analysed/{output}/000000.h5").write_bytes(b"\x89HDF")
+    errors = larmor("plot", "analysed").stderr.splitlines()
+    assert len(errors) == 2
+    assert all(line.startswith("warning: ") and "000000.h5 is damaged" in line for line in errors)
+    assert Path("analysed/summary.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["absent"], 2, "absent doesn't exist"),
+        (["flow", "--fields", "Bx"], 2, "no field 'Bx', only ux, uy, uz"),
+        (["flow", "--series", "brms"], 2, "no 'brms', only dt, urms"),
+        (["flow", "--movie"], 2, "output.slices_every"),
+        (["flow", "-o", "page.txt"], 2, "must end in .png"),
+        (["flow", "-o", "absent/page.png"], 1, "can't write absent/page.png"),
+    ],
+)
+def test_what_can_t_be_drawn_gets_one_line(larmor, capsys, words, status, message):
+    from larmor.plot import main
+
+    larmor("run", "flow.toml")
+    before = sorted(Path().rglob("*"))
+    assert main("larmor", words) == status
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("error: ") and message in line
+    assert sorted(Path().rglob("*")) == before
+
+
+def test_a_missing_library_is_named(larmor):
+    Path("bare").write_text(f'#!/bin/sh\nexec {sys.executable} -I -S "$@"\n')
+    Path("bare").chmod(0o755)
+    errors = larmor("plot", ".", status=1, env={"LARMOR_PYTHON": os.path.realpath("bare")}).stderr
+    assert errors.startswith("error: this command needs xarray")
