@@ -9,8 +9,11 @@ from helpers import ROOT
 
 SMALL = ["grid.cells=16", "grid.order=6"]
 
+# The tutorial's cases need its models, and test_manual.py runs them.
 PAGES_WITH_CASES = [
-    page for page in sorted(ROOT.glob("docs/*.md")) if b"```toml" in page.read_bytes()
+    page
+    for page in sorted(ROOT.glob("docs/*.md"))
+    if b"```toml" in page.read_bytes() and page.name != "tutorial.md"
 ]
 
 
