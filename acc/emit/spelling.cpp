@@ -57,7 +57,8 @@ std::string literal(double value, Precision precision) {
 }
 
 std::string array_name(const Kernel& kernel, Array array) {
-    return (array.copy == Copy::current ? "now_" : "next_") + kernel.field_names[array.field];
+    return std::array{"now_", "next_", "start_"}.at(static_cast<std::size_t>(array.copy)) +
+           kernel.field_names[array.field];
 }
 
 std::string added_text(std::int64_t amount) {

@@ -7,6 +7,7 @@
 
 #include "acc/base/geometry.hpp"
 #include "acc/ir/graph.hpp"
+#include "acc/ir/time_scheme.hpp"
 #include "acc/ir/wall.hpp"
 
 namespace larmor::acc {
@@ -15,7 +16,13 @@ struct Field {
     std::string name;                  // a vector's components are three fields: ux, uy, uz
     std::optional<NodeId> rate;        // the sum of its ddt rules
     std::optional<NodeId> next;        // replaces it once a step
+    std::optional<NodeId> fix;         // replaces it after each substep
     std::optional<NodeId> definition;  // set for an aux field, which is no part of the state
+
+    // A face field lies on each cell's lower face across this axis. Between walls it has a second
+    // field for the upper faces, and the two name each other: see acc/sema/faces.hpp.
+    std::optional<int> face_axis;
+    std::optional<FieldId> upper, lower;
 
     bool is_aux() const { return definition.has_value(); }
 };
@@ -42,6 +49,7 @@ struct Equations {
     std::vector<Field> fields;
     std::vector<NamedNode> diagnostics;  // these, like the next, don't depend on the cell
     std::optional<NodeId> time_step;     // the largest stable step
+    TimeScheme scheme = TimeScheme::rk3;
     std::optional<ForcedField> forced;
     std::vector<Wall> walls;
 };

@@ -18,14 +18,15 @@ using NodeId = std::int32_t;   // operands always have lower ids than their user
 using FieldId = std::int32_t;  // the index of a scalar field or of one component
 
 // Which copy of a field is meant. Models see only the current one. A kernel writes the next, which
-// until then holds the state before the current one.
-enum class Copy : std::uint8_t { current, next };
+// until then holds the state before the current one. ssp_rk3 also keeps the state at the step's
+// start.
+enum class Copy : std::uint8_t { current, next, start };
 
 // The run-time scalars that every model has. Others are numbered on from `first_free_scalar`.
 enum ScalarSlot : std::int32_t {
     time_scalar,
     time_step_scalar,
-    memory_scalar,  // this and the next are a substep's coefficients: see Program
+    memory_scalar,  // this and the next are a substep's coefficients: see Substep
     weight_scalar,
     first_free_scalar,
 };

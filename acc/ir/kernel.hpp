@@ -39,6 +39,10 @@ struct Kernel {
     std::vector<Store> stores;
     std::vector<Reduction> reductions;
 
+    // The i-th store to a next copy goes to the spare array first_spare + i. The start copies lie
+    // in the same order behind those.
+    int first_spare = 0;
+
     // Values that are the same in every cell, as nodes of the program's graph. The host works them
     // out in double precision, and the kernel sees the i-th as Op::argument i.
     std::vector<NodeId> arguments;

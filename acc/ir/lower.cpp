@@ -55,6 +55,7 @@ struct Goal {
     std::vector<Store> stores;
     std::vector<NodeId> host_values;  // their outermost reductions are made on the way
     bool watches_state = false;
+    int first_spare = 0;
 };
 
 class Lowering {
@@ -66,7 +67,11 @@ public:
         Goal inspection{.name = "inspect", .watches_state = true};
         if (program_.time_step) inspection.host_values = {*program_.time_step};
 
+        // A shock can change the limit from one step to the next.
+        program_.lags_time_step = !program_.time_step || scheme() == TimeScheme::rk3;
         add_substeps(workload.kicks, inspection);
+        // The spare arrays of the substeps hold what the next one needs.
+        program_.correction = pass_storing("correct", rules(&Field::fix), program_.spare_arrays());
         program_.replacement = pass_storing("replace", rules(&Field::next));
         program_.initial = pass_storing("initialize", workload.initial);
         program_.inspection = add_pass(inspection);
@@ -82,6 +87,7 @@ public:
 private:
     Graph& graph() { return program_.equations.graph; }
     const std::vector<Field>& fields() const { return program_.equations.fields; }
+    TimeScheme scheme() const { return program_.equations.scheme; }
     FieldId field_count() const { return static_cast<FieldId>(fields().size()); }
 
     std::vector<Assignment> rules(std::optional<NodeId> Field::*rule) const {
@@ -101,16 +107,19 @@ private:
         const NodeId memory = graph().scalar(memory_scalar);
         const NodeId weight = graph().scalar(weight_scalar);
         Goal first{.name = "first_substep"}, middle{.name = "substep"};
+        const Copy earlier = scheme() == TimeScheme::ssp_rk3 ? Copy::start : Copy::next;
+        if (earlier == Copy::start) first.first_spare = static_cast<int>(rates.size());
         for (const auto& [field, rate] : rates) {
             const NodeId now = graph().load(field);
-            const NodeId change = graph().apply(Op::sub, now, graph().load(field, Copy::next));
+            const NodeId change = graph().apply(Op::sub, now, graph().load(field, earlier));
             const NodeId carried = graph().apply(Op::mul, memory, change);
             const NodeId fresh = graph().apply(Op::mul, weight, rate);
             const NodeId both = graph().apply(Op::add, carried, fresh);
             first.stores.push_back({{field, Copy::next}, graph().apply(Op::add, now, fresh)});
             middle.stores.push_back({{field, Copy::next}, graph().apply(Op::add, now, both)});
         }
-        program_.first_substep_inspects = needs_only_maxima(inspection.host_values);
+        program_.first_substep_inspects =
+            program_.lags_time_step && needs_only_maxima(inspection.host_values);
         if (program_.first_substep_inspects) {
             first.host_values = inspection.host_values;
             first.watches_state = true;
@@ -152,8 +161,9 @@ private:
         program_.samples.push_back(std::move(sample));
     }
 
-    Pass pass_storing(std::string name, const std::vector<Assignment>& values) {
-        Goal goal{.name = std::move(name)};
+    Pass pass_storing(std::string name, const std::vector<Assignment>& values,
+                      int first_spare = 0) {
+        Goal goal{.name = std::move(name), .first_spare = first_spare};
         for (const auto& [field, node] : values) goal.stores.push_back({{field, Copy::next}, node});
         return add_pass(goal);
     }
@@ -181,6 +191,7 @@ private:
         }
         if (!goal.stores.empty() || !last_reductions.empty()) {
             pass.push_back(add_kernel(goal.name, goal.stores, std::move(last_reductions)));
+            program_.kernels.back().first_spare = goal.first_spare;
         }
         return pass;
     }

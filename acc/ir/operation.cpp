@@ -38,6 +38,8 @@ constexpr std::array operations{
     Operation{Op::ceil, "ceil", 1, [](In v) { return prelude::ceil(v[0]); }},
     Operation{Op::min, "min", 2, [](In v) { return prelude::min(v[0], v[1]); }},
     Operation{Op::max, "max", 2, [](In v) { return prelude::max(v[0], v[1]); }},
+    Operation{Op::lesser, "lesser", 2, [](In v) { return prelude::lesser(v[0], v[1]); }},
+    Operation{Op::greater, "greater", 2, [](In v) { return prelude::greater(v[0], v[1]); }},
     Operation{Op::pow, "pow", 2, [](In v) { return prelude::pow(v[0], v[1]); }},
     Operation{Op::exp, "exp", 1, [](In v) { return prelude::exp(v[0]); }},
     Operation{Op::expm1, "expm1", 1, [](In v) { return prelude::expm1(v[0]); }},

@@ -18,7 +18,7 @@ enum class Op : std::uint8_t {
     // Over the whole grid.
     reduce_sum, reduce_max,
     // Functions that a model calls by name.
-    abs, sqrt, floor, ceil, min, max, pow, exp, expm1, log, log1p, log10,
+    abs, sqrt, floor, ceil, min, max, lesser, greater, pow, exp, expm1, log, log1p, log10,
     sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf,
 };
 // clang-format on

@@ -8,7 +8,8 @@ namespace larmor::acc {
 namespace {
 
 std::string array_text(const Kernel& kernel, Array array) {
-    return (array.copy == Copy::next ? "next " : "") + kernel.field_names[array.field];
+    return std::array{"", "next ", "start "}.at(static_cast<std::size_t>(array.copy)) +
+           kernel.field_names[array.field];
 }
 
 std::string node_text(const Kernel& kernel, const Node& node) {

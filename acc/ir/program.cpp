@@ -20,9 +20,14 @@ Footprint with_edges_and_corners(Footprint footprint) {
 
 }  // namespace
 
+const Pass& Program::substep(std::size_t index) const {
+    if (index == 0) return first_substep;
+    return index + 1 < substeps_of(equations.scheme).size() ? middle_substep : last_substep;
+}
+
 std::set<Pass> Program::passes() const {
-    std::set<Pass> all{first_substep, middle_substep, last_substep,
-                       replacement,   initial,        inspection};
+    std::set<Pass> all{first_substep, middle_substep, last_substep, replacement,
+                       correction,    initial,        inspection};
     for (const Measurement& measurement : measurements) all.insert(measurement.pass);
     for (const Sample& sample : samples) all.insert(sample.pass);
     return all;
@@ -49,9 +54,9 @@ std::vector<Footprint> Program::exchanges(const Pass& pass) const {
 }
 
 Footprint Program::step_footprint() const {
-    Footprint all = footprint(middle_substep);
-    merge_into(all, footprint(replacement));
-    for (const Pass& pass : {middle_substep, replacement}) {
+    Footprint all;
+    for (const Pass& pass : {middle_substep, replacement, correction}) {
+        merge_into(all, footprint(pass));
         for (const Footprint& halos : exchanges(pass)) merge_into(all, halos);
     }
     return all;
@@ -68,7 +73,7 @@ int Program::spare_arrays() const {
     const auto is_spare = [](const Store& store) { return store.array.copy == Copy::next; };
     std::ptrdiff_t most = 0;
     for (const Kernel& kernel : kernels) {
-        most = std::max(most, std::ranges::count_if(kernel.stores, is_spare));
+        most = std::max(most, kernel.first_spare + std::ranges::count_if(kernel.stores, is_spare));
     }
     return static_cast<int>(most);
 }

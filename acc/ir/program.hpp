@@ -31,12 +31,14 @@ struct Program {
     Equations equations;
     std::vector<Kernel> kernels;
 
-    // A substep stores  current + memory * (current - previous) + weight * rate,  with memory and
-    // weight in their scalar slots. The last adds the kicks. All are empty if no field has a rate.
+    // These take a Substep's memory, and its weight times dt, in their scalar slots. The last adds
+    // the kicks. All are empty if no field has a rate.
     Pass first_substep, middle_substep, last_substep;
     bool first_substep_inspects = false;  // does the work of `inspection` on the way
+    bool lags_time_step = true;           // if not, a step inspects its result and not its start
 
     Pass replacement;  // the `next` rules
+    Pass correction;   // the `fix` rules, which follow each substep and the replacement
     Pass initial;
     Pass inspection;  // looks for values that aren't finite, and finds the time step
     std::optional<NodeId> time_step;
@@ -49,6 +51,7 @@ struct Program {
     // For comparison: footprints then include the edges and corners that nothing reads.
     bool whole_halos = false;
 
+    const Pass& substep(std::size_t index) const;  // as in substeps_of(equations.scheme)
     std::set<Pass> passes() const;
     Footprint footprint(const Pass& pass) const;
     // The halos to fill before each kernel of a pass: first all that the pass reads of the state,

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "acc/sema/builtins.hpp"
+#include "acc/sema/faces.hpp"
 #include "acc/sema/ghost_values.hpp"
 #include "acc/sema/operators.hpp"
 
@@ -59,6 +60,23 @@ Value builtin_varying(const BuiltinCall& call) {
             call.graph.cells()[axis] > 1 && (call.graph[node].dependence & causes) != 0;
         return varies ? node : call.graph.constant(0);
     });
+}
+
+Value builtin_displaced(const BuiltinCall& call) {
+    const Value& value = call.arguments[0];
+    if ((dependence_of(call.graph, value) & (on_fields | on_random)) != 0) {
+        throw SourceError(call.at(0),
+                          "only a function of position has values between cells, and this reads "
+                          "a field or random numbers");
+    }
+    const std::string_view role = "the displacement";
+    expect_type(call.arguments[1], Type::vector, role, call.at(1));
+    std::array<double, 3> cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+        cells.at(axis) =
+            expect_constant(call.graph, call.arguments[1].component(axis), role, call.at(1));
+    }
+    return value.map([&](NodeId node) { return displace(call.graph, node, cells); });
 }
 
 Value reduce_over_grid(const BuiltinCall& call, Op op, const Value& value) {
@@ -142,8 +160,9 @@ Value builtin_normal(const BuiltinCall& call) {
 
 Value builtin_at_wall(const BuiltinCall& call) {
     const GhostCell& ghost = ghost_cell(call);
-    return call.arguments[0].map(
-        [&](NodeId node) { return value_at_wall(call.graph, node, ghost.face, ghost.layer); });
+    return call.arguments[0].map([&](NodeId node) {
+        return value_at_wall(call.environment.equations, node, ghost.face, ghost.cell_layer());
+    });
 }
 
 struct BuiltinFunction {
@@ -152,12 +171,13 @@ struct BuiltinFunction {
     Value (*call)(const BuiltinCall&);
 };
 
-constexpr std::array<BuiltinFunction, 15> builtin_functions{{
+constexpr std::array<BuiltinFunction, 17> builtin_functions{{
     {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
     {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
     {"component", {2}, builtin_component},
     {"rank", {1}, builtin_rank},
     {"varying", {2}, builtin_varying},
+    {"displaced", {2}, builtin_displaced},
     {"sum",
      {1},
      [](const BuiltinCall& call) {
@@ -171,6 +191,9 @@ constexpr std::array<BuiltinFunction, 15> builtin_functions{{
     {"noise", {0}, builtin_noise},
     {"normal", {0}, builtin_normal},
     {"layer", {0}, [](const BuiltinCall& call) { return call.constant(ghost_cell(call).layer); }},
+    {"staggered",
+     {0},
+     [](const BuiltinCall& call) { return call.constant(ghost_cell(call).staggered ? 1 : 0); }},
     {"at_wall", {1}, builtin_at_wall},
 }};
 

@@ -21,7 +21,11 @@ struct RandomStreams {
 struct GhostCell {
     Face face;
     int layer = 1;
-    int uses = 0;  // by built-in functions
+    bool staggered = false;  // it is a face parallel to the wall, which is itself layer 0
+    int uses = 0;            // by built-in functions
+
+    // The layer of the cell that holds it.
+    int cell_layer() const { return layer + (staggered && face.sign > 0 ? 1 : 0); }
 };
 
 // What built-in names read and change.

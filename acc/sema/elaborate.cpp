@@ -1,10 +1,11 @@
 #include "acc/sema/elaborate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "acc/base/text.hpp"
+#include "acc/sema/faces.hpp"
 #include "acc/sema/parameters.hpp"
 
 namespace larmor::acc {
@@ -22,6 +23,7 @@ public:
     std::vector<std::string> run() {
         for_each(Kind::param, &Elaborator::check_if_const);
         for_each(Kind::field, &Elaborator::define);
+        for_each(Kind::field, &Elaborator::complete_faces);
         for_each(Kind::param, &Elaborator::check);
         refuse_duplicates();
         std::vector<std::string> warnings = run_checks(expander_, model_);
@@ -29,6 +31,9 @@ public:
         for_each(Kind::aux, &Elaborator::define);
         for_each(Kind::ddt, &Elaborator::add_rule);
         for_each(Kind::next, &Elaborator::add_rule);
+        for_each(Kind::fix, &Elaborator::add_rule);
+        extend_rules_to_upper_faces(equations_);
+        for_each(Kind::scheme, &Elaborator::set_scheme);
         for_each(Kind::timestep, &Elaborator::limit_time_step);
         for_each(Kind::forced, &Elaborator::set_forced);
         for_each(Kind::diagnostic, &Elaborator::add_diagnostic);
@@ -46,6 +51,14 @@ private:
     void check(const Symbol& symbol) { check_parameter(expander_, symbol); }
     void check_if_const(const Symbol& symbol) {
         if (symbol.declaration->is_const) check(symbol);
+    }
+
+    void complete_faces(const Symbol& symbol) {
+        const Location at = symbol.declaration->name.at;
+        const Value loads = expander_.value_of(symbol, at);
+        for (const NodeId load : loads.nodes()) {
+            add_upper_faces(equations_, equations_.graph[load].id, at);
+        }
     }
 
     void refuse_duplicates() {
@@ -72,8 +85,10 @@ private:
     void add_rule(const Symbol& symbol) {
         const Declaration& rule = *symbol.declaration;
         std::vector<FieldId> fields = fields_named(expander_, rule.name, *symbol.module);
-        std::string role =
-            fmt::format("'{} {}", rule.kind == Kind::ddt ? "ddt" : "next", rule.name.text);
+        const char* keyword = rule.kind == Kind::ddt   ? "ddt"
+                              : rule.kind == Kind::fix ? "fix"
+                                                       : "next";
+        std::string role = fmt::format("'{} {}", keyword, rule.name.text);
         if (rule.member) {
             if (fields.size() == 1) {
                 throw SourceError(rule.member->at,
@@ -86,7 +101,7 @@ private:
         const Value value =
             convert_to(equations_.graph, expander_.expand(*rule.value, *symbol.module),
                        fields.size() == 1 ? Type::number : Type::vector, role, rule.value->at);
-        if (rule.kind == Kind::ddt) expander_.refuse_reductions(value, role, rule.value->at);
+        if (rule.kind != Kind::next) expander_.refuse_reductions(value, role, rule.value->at);
         for (std::size_t i = 0; i < fields.size(); ++i) add_term(rule, fields[i], value.storage[i]);
     }
 
@@ -104,11 +119,25 @@ private:
         }
         if (rule.kind == Kind::next) {
             field.next = term;
+        } else if (rule.kind == Kind::fix) {
+            field.fix = term;
         } else {
             Graph& graph = equations_.graph;
             field.rate = graph.apply(rule.update == Update::subtract ? Op::sub : Op::add,
                                      field.rate.value_or(graph.constant(0)), term);
         }
+    }
+
+    // An importer's comes later, and wins.
+    void set_scheme(const Symbol& symbol) {
+        const Name& name = symbol.declaration->name;
+        const std::vector<std::string> names = time_scheme_names();
+        const auto found = std::ranges::find(names, name.text);
+        if (found == names.end()) {
+            throw SourceError(name.at, fmt::format("unknown time scheme '{}'; the choices are {}",
+                                                   name.text, fmt::join(names, ", ")));
+        }
+        equations_.scheme = static_cast<TimeScheme>(found - names.begin());
     }
 
     void limit_time_step(const Symbol& symbol) {
@@ -130,6 +159,8 @@ private:
         const std::vector<FieldId> fields = fields_named(expander_, forced.name, *symbol.module);
         if (fields.size() != 3)
             throw SourceError(forced.name.at, "the forced field must be a vector");
+        if (equations_.fields[fields[0]].face_axis)
+            throw SourceError(forced.name.at, "the forced field cannot lie on faces");
         if (equations_.forced)
             throw SourceError(forced.name.at, "the model already has a forced field");
         const Value value = expander_.expand(*forced.value, *symbol.module);
@@ -171,7 +202,7 @@ std::string advice_on_field(Expander& expander, const std::string& given) {
     std::vector<std::string> names;
     std::string list;
     for (const Field& field : expander.environment().equations.fields) {
-        if (field.is_aux()) continue;
+        if (field.is_aux() || field.lower) continue;
         names.push_back(field.name);
         list += (list.empty() ? "; the fields are " : ", ") + field.name;
     }

@@ -139,6 +139,7 @@ NodeId Expander::add_field(const Declaration& declaration, int axis,
                                       limits::fields));
     }
     fields.push_back({.name = name, .definition = definition});
+    if (declaration.on_faces) fields.back().face_axis = axis;
     return graph().load(static_cast<FieldId>(fields.size() - 1));
 }
 

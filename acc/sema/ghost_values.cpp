@@ -174,7 +174,8 @@ private:
 
 }  // namespace
 
-NodeId value_at_wall(Graph& graph, NodeId node, Face face, int layer) {
+NodeId value_at_wall(Equations& equations, NodeId node, Face face, int layer) {
+    Graph& graph = equations.graph;
     const auto weighted = [&](double weight, NodeId load, int cells_in) {
         const NodeId inner = graph.shift(load, face.outwards(-layer - cells_in));
         return graph.apply(Op::mul, graph.constant(weight), inner);
@@ -185,6 +186,9 @@ NodeId value_at_wall(Graph& graph, NodeId node, Face face, int layer) {
             return graph.constant(static_cast<double>(cell) + 0.5 * face.sign);
         }
         if (leaf.op != Op::load) return std::nullopt;
+        if (equations.fields[leaf.id].face_axis == face.axis) {
+            return graph.shift(id, face.outwards((face.sign > 0 ? 1 : 0) - layer));
+        }
         const NodeId nearest = weighted(1.5, id, 0);
         return graph.apply(Op::sub, nearest, weighted(0.5, id, 1));
     });

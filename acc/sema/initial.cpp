@@ -7,6 +7,7 @@
 
 #include "acc/ir/rewrite.hpp"
 #include "acc/sema/elaborate.hpp"
+#include "acc/sema/faces.hpp"
 #include "acc/sema/name_check.hpp"
 #include "acc/syntax/parse.hpp"
 
@@ -33,7 +34,9 @@ void read_initial_line(Expander& expander, const Declaration& line, const Module
     if (is_constant(expander.graph(), value))
         expect_constant(expander.graph(), value, role, line.value->at);
     for (std::size_t i = 0; i < fields.size(); ++i) {
-        if (!values.try_emplace(fields[i], InitialValue{value.storage[i], line.value->at}).second) {
+        const NodeId node =
+            at_position_of(expander.environment().equations, fields[i], value.storage[i]);
+        if (!values.try_emplace(fields[i], InitialValue{node, line.value->at}).second) {
             throw SourceError(
                 line.name.at,
                 fmt::format("'{}' is set twice: once by itself, and once as part of a vector",
@@ -104,6 +107,7 @@ std::vector<Assignment> read_initial_values(Expander& expander, Module& case_mod
     for (const auto& [field, value] : values) {
         assignments.push_back({field, over_file ? value.node : inliner.value_of(field)});
     }
+    extend_to_upper_faces(expander.environment().equations, assignments);
     return assignments;
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <set>
 
 #include "acc/base/text.hpp"
+#include "acc/sema/faces.hpp"
 #include "acc/sema/ghost_values.hpp"
 #include "acc/sema/name_check.hpp"
 #include "acc/syntax/parse.hpp"
@@ -40,6 +42,9 @@ public:
             for (const ConditionUse& use : uses) apply_blaming(use);
             require_every_field(wall);
             wall.layers.push_back(solve_layer(equations_, wall, rules_));
+        }
+        for (const auto& [field, image] : wall_images_) {
+            pin_wall_face(equations_, field, wall.face, image);
         }
         return wall;
     }
@@ -179,9 +184,13 @@ private:
         for (const Symbol& target : targets) {
             if (!expander_.is_active(target)) continue;
             arguments.front() = expander_.value_of(target, use.name.at);
-            assign(arguments.front(), target.declaration->name.text,
-                   expander_.expand_within(condition, *condition.declaration->value, arguments),
-                   use.name.at);
+            assign(
+                arguments.front(), target.declaration->name.text,
+                [&] {
+                    return expander_.expand_within(condition, *condition.declaration->value,
+                                                   arguments);
+                },
+                use.name.at);
         }
     }
 
@@ -198,8 +207,10 @@ private:
             expect_type(field, Type::vector, fmt::format("'{}'", rule.field.text), rule.field.at);
             field = field.component(axis_of(*rule.member));
         }
-        assign(field, rule.field.text, expander_.expand_within(owner, *rule.value, arguments),
-               owner.module->is_shipped() ? use : rule.value->at);
+        assign(
+            field, rule.field.text,
+            [&] { return expander_.expand_within(owner, *rule.value, arguments); },
+            owner.module->is_shipped() ? use : rule.value->at);
     }
 
     static bool is_stored(const Symbol& symbol) {
@@ -207,25 +218,59 @@ private:
         return kind == Declaration::Kind::field || kind == Declaration::Kind::aux;
     }
 
-    void assign(const Value& field, const std::string& name, const Value& ghost, Location at) {
+    void assign(const Value& field, const std::string& name, const std::function<Value()>& ghost,
+                Location at) {
         const std::string role = fmt::format("the ghost value of '{}'", name);
-        const Value value = convert_to(equations_.graph, ghost, field.type, role, at);
-        expander_.refuse_reductions(value, role, at);
+        const auto expand = [&] {
+            const Value value = convert_to(equations_.graph, ghost(), field.type, role, at);
+            expander_.refuse_reductions(value, role, at);
+            return value;
+        };
+        const Value value = expand();
         for (std::size_t i = 0; i < field.size(); ++i) {
             // An aux field that is the same in every cell isn't stored.
-            const Node& load = equations_.graph[field.storage[i]];
-            if (load.op == Op::load)
-                rules_.insert_or_assign(load.id, GhostEquation{value.storage[i], at});
+            const Node load = equations_.graph[field.storage[i]];
+            if (load.op != Op::load) continue;
+            if (equations_.fields[load.id].face_axis == expander_.environment().ghost->face.axis) {
+                assign_parallel_faces(
+                    load.id, [&] { return expand().storage[i]; }, at);
+                continue;
+            }
+            const NodeId node = at_position_of(equations_, load.id, value.storage[i]);
+            rules_.insert_or_assign(load.id, GhostEquation{node, at});
+            if (const auto upper = equations_.fields[load.id].upper) {
+                rules_.insert_or_assign(
+                    *upper, GhostEquation{upper_ghost_value(equations_, load.id, node), at});
+            }
         }
+    }
+
+    // Faces parallel to the wall count their layers from the one that lies on it.
+    void assign_parallel_faces(FieldId field, const std::function<NodeId()>& expand, Location at) {
+        const GhostCell cell = *expander_.environment().ghost;
+        const auto in_layer = [&](int layer) {
+            const ScopedValue<std::optional<GhostCell>> face(expander_.environment().ghost,
+                                                             GhostCell{cell.face, layer, true});
+            return at_position_of(equations_, field, expand());
+        };
+        Graph& graph = equations_.graph;
+        const FieldId upper = *equations_.fields[field].upper;
+        const NodeId last_face = graph.shift(graph.load(upper), cell.face.outwards(-cell.layer));
+        const int layer = cell.layer - (cell.face.sign > 0 ? 1 : 0);
+        rules_.insert_or_assign(field, GhostEquation{layer == 0 ? last_face : in_layer(layer), at});
+        rules_.insert_or_assign(upper, GhostEquation{last_face, at});
+        if (cell.layer == 1) wall_images_.insert_or_assign(field, in_layer(0));
     }
 
     void require_every_field(const Wall& wall) const {
         std::vector<std::string> bare;
         for (FieldId id = 0; const Field& field : equations_.fields) {
-            if (!rules_.contains(id++) && !field.is_aux()) bare.push_back(field.name);
+            if (!rules_.contains(id++) && !field.is_aux() && !field.lower)
+                bare.push_back(field.name);
         }
         if (bare.empty()) return;
-        const std::vector<std::string> sets = module_.visible_names(NameKind::boundary_set);
+        std::vector<std::string> sets = module_.visible_names(NameKind::boundary_set);
+        std::erase(sets, "wall");  // it has no conditions
         throw InputError(
             wall.place,
             fmt::format("the wall {} has no condition for {}; add one to the list, such as {{ {} = "
@@ -238,7 +283,8 @@ private:
     Equations& equations_;
     const LoadedModel& model_;
     Module& module_;
-    GhostEquations rules_;  // of the layer at hand
+    GhostEquations rules_;     // of the layer at hand
+    GhostValues wall_images_;  // what the conditions make of the faces on the wall
 };
 
 }  // namespace

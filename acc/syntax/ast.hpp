@@ -83,8 +83,8 @@ struct Declaration {
         import_name, import_path,
         field, param, let, aux, diagnostic, function,  // these declare their name
         boundary, boundary_set,                        // and so do these
-        ddt, next, boundary_default, forced,           // these name a field
-        timestep, require, warn, report,
+        ddt, next, fix, boundary_default, forced,      // these name a field
+        timestep, scheme, require, warn, report,
         spectrum, average, slice, planar_rms,          // these name an output
     };
     // clang-format on
@@ -95,9 +95,10 @@ struct Declaration {
     const Expression* partner = nullptr;  // the second of a cross spectrum
     const Branch* branch = nullptr;       // the innermost that holds it
     bool is_vector = false;               // field, aux
+    bool on_faces = false;                // field
     bool is_const = false;                // param
     std::string text;              // a param's or an output's value as written; a check's message
-    std::optional<Name> member;    // ddt, next, boundary_default
+    std::optional<Name> member;    // ddt, next, fix, boundary_default
     Update update = Update::set;   // ddt
     std::vector<Name> arguments;   // function, boundary, boundary_set
     std::vector<LocalLet> locals;  // function

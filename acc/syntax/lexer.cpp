@@ -14,7 +14,7 @@ namespace {
 
 using Token = Parser::token;
 
-constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 23> opening_words{{
+constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 25> opening_words{{
     {"import", Token::IMPORT},
     {"field", Token::FIELD},
     {"const", Token::CONST},
@@ -24,6 +24,8 @@ constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 23> o
     {"aux", Token::AUX},
     {"ddt", Token::DDT},
     {"next", Token::NEXT},
+    {"fix", Token::FIX},
+    {"scheme", Token::SCHEME},
     {"diagnostic", Token::DIAGNOSTIC},
     {"report", Token::REPORT},
     {"spectrum", Token::SPECTRUM},

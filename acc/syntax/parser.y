@@ -44,7 +44,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %token AUX "'aux'" DDT "'ddt'" NEXT "'next'" DIAGNOSTIC "'diagnostic'" TIMESTEP "'timestep'"
 %token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
 %token SPECTRUM "'spectrum'" AVERAGE "'average'" SLICE "'slice'" PLANAR_RMS "'planar_rms'"
-%token BOUNDARY "'boundary'"
+%token BOUNDARY "'boundary'" FIX "'fix'" SCHEME "'scheme'" ON_FACES "'on faces'"
 %token REPORT "'report'" RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
 %token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
 %token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
@@ -54,7 +54,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 
 %type <Name> name
 %type <std::optional<Name>> member
-%type <bool> vector constness
+%type <bool> vector constness faces
 %type <Update> update
 %type <Declaration::Kind> output
 %type <std::vector<Name>> names arguments
@@ -103,10 +103,15 @@ declarations
 statement
     : IMPORT name { build.declare(D::import_name, $name); }
     | IMPORT STRING { build.declare(D::import_path, {$STRING, build.at(@STRING)}); }
-    | FIELD vector names {
-        const bool is_vector = $vector;
+    | FIELD vector names faces {
+        const bool is_vector = $vector, on_faces = $faces;
+        if (on_faces && !is_vector) {
+            throw SourceError(build.at(@faces), "only a vector can lie on faces: field vec3 NAME on faces");
+        }
         for (const Name& field : std::vector<Name>($names)) {
-            build.declare(D::field, field).is_vector = is_vector;
+            Declaration& declaration = build.declare(D::field, field);
+            declaration.is_vector = is_vector;
+            declaration.on_faces = on_faces;
         }
     }
     | constness name ASSIGN expression {
@@ -129,6 +134,10 @@ statement
     | NEXT name member ASSIGN expression {
         build.declare(D::next, $name, $expression).member = $member;
     }
+    | FIX name member ASSIGN expression {
+        build.declare(D::fix, $name, $expression).member = $member;
+    }
+    | SCHEME name { build.declare(D::scheme, $name); }
     | BOUNDARY name OPEN arguments CLOSE ASSIGN expression {
         build.declare(D::boundary, $name, $expression).arguments = $arguments;
     }
@@ -175,6 +184,7 @@ otherwise: %empty | else block | else conditional;
 block: OPEN_BRACE declarations CLOSE_BRACE;
 
 vector: %empty { $$ = false; } | VEC3 { $$ = true; };
+faces: %empty { $$ = false; } | ON_FACES { $$ = true; };
 constness: PARAM { $$ = false; } | CONST PARAM { $$ = true; };
 member: %empty {} | DOT name { $$ = $name; };
 

@@ -42,6 +42,7 @@ Span comment;
 (?i:".true.")        { return Parser::make_NAME("true", span_); }
 (?i:".false.")       { return Parser::make_NAME("false", span_); }
 with[ \t]+speed/[^A-Za-z0-9_] { return {Token::WITH_SPEED, span_}; }
+on[ \t]+faces/[^A-Za-z0-9_] { return {Token::ON_FACES, span_}; }
 [A-Za-z_][A-Za-z0-9_]* { return word(); }
 \"[^"\n]*\"          { return Parser::make_STRING(std::string(yytext + 1, yyleng - 2), span_); }
 \"                   { fail(span_, "this text has no closing '\"' on its line"); }

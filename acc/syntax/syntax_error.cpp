@@ -37,7 +37,7 @@ std::string wanted(const Mismatch& mismatch) {
     for (const auto kind : mismatch.expected) {
         const bool goes_on = kind >= TokenKind::S_DOT || kind == TokenKind::S_OPEN ||
                              kind == TokenKind::S_OPEN_BRACKET || kind == TokenKind::S_IN;
-        if (after_operand && goes_on) continue;
+        if ((after_operand && goes_on) || kind == TokenKind::S_ON_FACES) continue;
         list += list.empty() ? "" : " or ";
         list += kind == TokenKind::S_YYEOF ? "an operator" : Parser::symbol_name(kind);
     }

@@ -31,9 +31,13 @@ std::vector<std::byte*> Arrays::arguments_of(const acc::Kernel& kernel,
     std::vector<std::byte*> pointers;
     pointers.reserve(used.size());
     for (const acc::Array array : used) {
-        const auto store = std::ranges::find(kernel.stores, array, &acc::Store::array);
-        pointers.push_back(array.copy == acc::Copy::current ? current(array.field)
-                                                            : spare(store - kernel.stores.begin()));
+        const acc::Array next{array.field, acc::Copy::next};
+        const auto store = std::ranges::find(kernel.stores, next, &acc::Store::array);
+        const std::int64_t first =
+            array.copy == acc::Copy::start ? std::ssize(kernel.stores) : kernel.first_spare;
+        pointers.push_back(array.copy == acc::Copy::current
+                               ? current(array.field)
+                               : spare(first + (store - kernel.stores.begin())));
     }
     return pointers;
 }
@@ -70,7 +74,7 @@ Strided Arrays::at(std::byte* array, Int3 cell) const {
 
 void Arrays::advance(const acc::Kernel& kernel) {
     for (std::size_t i = 0; i < kernel.stores.size(); ++i) {
-        std::swap(current_[kernel.stores[i].array.field], spare_[i]);
+        std::swap(current_[kernel.stores[i].array.field], spare_[kernel.first_spare + i]);
     }
 }
 

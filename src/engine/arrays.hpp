@@ -20,8 +20,8 @@ struct Strided {
     }
 };
 
-// The device memory of a subdomain: the current copy of each field, and spare arrays. A kernel's
-// i-th store to a next copy goes to the i-th spare array.
+// The device memory of a subdomain: the current copy of each field, and spare arrays. See
+// acc::Kernel::first_spare for which a kernel uses.
 class Arrays {
 public:
     Arrays(const acc::Program& program, const acc::Layout& layout, Device& device, Stream& stream);

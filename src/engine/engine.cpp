@@ -13,18 +13,6 @@
 namespace larmor {
 namespace {
 
-// Williamson's RK3. Its register w is (current - previous) / beta of the substep before, so a
-// substep's memory is alpha * beta / that beta.
-struct Substep {
-    acc::Pass acc::Program::*pass;
-    double time, memory, weight;
-};
-constexpr std::array<Substep, 3> williamson{{
-    {&acc::Program::first_substep, 0, 0, 1. / 3},
-    {&acc::Program::middle_substep, 1. / 3, -5. / 9 * (15. / 16) * 3, 15. / 16},
-    {&acc::Program::last_substep, 3. / 4, -153. / 128 * (8. / 15) / (15. / 16), 8. / 15},
-}};
-
 acc::Layout layout_for(const acc::Program& program, const Decomposition& decomposition) {
     return {decomposition.largest_extent(), program.halo(), program.equations.geometry.precision,
             decomposition.parts().x == 1 && decomposition.periodic(0)};
@@ -95,9 +83,10 @@ struct Engine::Parts {
     }
 
     std::vector<LoadedKernel*> step_kernels() {
-        std::set<int> used(program.replacement.begin(), program.replacement.end());
-        for (const Substep& substep : williamson) {
-            const acc::Pass& pass = program.*substep.pass;
+        std::set<int> used;
+        for (const acc::Pass& pass :
+             {program.first_substep, program.middle_substep, program.last_substep,
+              program.replacement, program.correction}) {
             used.insert(pass.begin(), pass.end());
         }
         std::vector<LoadedKernel*> found;
@@ -111,6 +100,23 @@ struct Engine::Parts {
         if (pass.empty()) return;
         ahead ? runner.run_ahead(pass, host) : runner.run(pass, host);
         arrays.advance(program.kernels[pass.back()]);
+    }
+
+    void correct(double time, HostState& host) {
+        host.scalars[acc::time_scalar] = time;
+        update(program.correction, host);
+    }
+
+    void run_substeps(double time, double dt, HostState& host) {
+        if (program.first_substep.empty()) return;
+        const std::span<const acc::Substep> substeps = acc::substeps_of(program.equations.scheme);
+        for (std::size_t i = 0; i < substeps.size(); ++i) {
+            host.scalars[acc::time_scalar] = time + substeps[i].time * dt;
+            host.scalars[acc::memory_scalar] = substeps[i].memory;
+            host.scalars[acc::weight_scalar] = substeps[i].weight * dt;
+            update(program.substep(i), host, program.first_substep_inspects && i == 0);
+            correct(time + (i + 1 < substeps.size() ? substeps[i + 1].time : 1) * dt, host);
+        }
     }
 
     StepReport report(const HostState& host) const {
@@ -185,26 +191,27 @@ StepReport Engine::step(double time, double dt, std::span<const double> scalars,
     parts_->timeline.start_step();
     HostState host(time, dt, scalars);
     host.findings.signal = signal;
-    if (!program.first_substep_inspects) parts_->runner.run(program.inspection, host);
-    for (const Substep& substep : williamson) {
-        host.scalars[acc::time_scalar] = time + substep.time * dt;
-        host.scalars[acc::memory_scalar] = substep.memory;
-        host.scalars[acc::weight_scalar] = substep.weight * dt;
-        const bool inspects = program.first_substep_inspects && &substep == williamson.data();
-        parts_->update(program.*substep.pass, host, inspects);
+    if (program.lags_time_step && !program.first_substep_inspects) {
+        parts_->runner.run(program.inspection, host);
     }
+    parts_->run_substeps(time, dt, host);
     // The replacement may have reductions of its own, which must neither overtake nor overwrite
     // these.
-    host.scalars[acc::time_scalar] = time;
     parts_->runner.finish_reductions(host);
-    StepReport report = parts_->report(host);
-    parts_->update(program.replacement, host);
+    StepReport report = program.lags_time_step ? parts_->report(host) : StepReport{};
+    if (!program.replacement.empty()) {
+        host.scalars[acc::time_scalar] = time;
+        parts_->update(program.replacement, host);
+        parts_->correct(time + dt, host);
+    }
+    if (!program.lags_time_step) report = inspect(time + dt, signal);
     parts_->timeline.end_step();
     return report;
 }
 
-StepReport Engine::inspect(double time) {
+StepReport Engine::inspect(double time, std::int64_t signal) {
     HostState host(time, 0);
+    host.findings.signal = signal;
     parts_->runner.run(parts_->program.inspection, host);
     return parts_->report(host);
 }

@@ -35,7 +35,8 @@ struct NonFinite {
     Int3 cell;  // in the whole grid
 };
 
-// What a step found in the state that it started from. It is the same on every rank.
+// What a step found in the state that it started from, or without Program::lags_time_step in its
+// result. It is the same on every rank.
 struct StepReport {
     std::optional<double> stable_step;  // if the workload is adaptive; may be infinite or NaN
     std::optional<NonFinite> non_finite;
@@ -63,7 +64,7 @@ public:
     StepReport step(double time, double dt, std::span<const double> scalars, std::int64_t signal);
 
     // The report that a step from the present state would give, in a pass of its own.
-    StepReport inspect(double time);
+    StepReport inspect(double time, std::int64_t signal = 0);
 
     // A group of Workload::measurements. The bits don't depend on the ranks or the device.
     std::vector<double> measure(int group, double time, double dt);

@@ -50,7 +50,8 @@ struct TimeSettings {
     std::optional<double> dt;
     std::optional<double> dt_max;
     double courant = 0.9;
-    std::optional<double> walltime;  // seconds
+    std::optional<acc::TimeScheme> scheme;  // the model's unless given
+    std::optional<double> walltime;         // seconds
     std::optional<Snippet> stop_when;
 };
 

@@ -20,7 +20,7 @@ struct RunRecord {
     double time = 0;
     std::int64_t step = 0;
     double last_dt = 0;
-    std::optional<double> next_dt;  // the lagged time step
+    std::optional<double> next_dt;  // the step that would follow
     std::string case_text;
     std::vector<acc::SourceText> sources;
     std::vector<std::pair<std::string, std::string>> parameters;

@@ -129,11 +129,13 @@ bool is_oversubscribed(const Placement& placement) {
     return ranks.allreduce(std::int64_t{is_crowded}, Reduce::max) > 0;
 }
 
-// Three substeps read and write an integrated field, and two read its previous copy as well.
+// Each substep reads and writes an integrated field, and all but one read an earlier copy as well.
 double least_traffic(const Problem& problem) {
+    const auto substeps =
+        static_cast<double>(acc::substeps_of(problem.program.equations.scheme).size());
     double transfers = 0;
     for (const acc::Field& field : problem.program.equations.fields) {
-        transfers += (field.rate ? 8 : 0) + (field.next ? 2 : 0);
+        transfers += (field.rate ? 3 * substeps - 1 : 0) + (field.next ? 2 : 0);
     }
     return transfers * static_cast<double>(bytes_of(problem.settings.grid.precision));
 }

@@ -52,8 +52,10 @@ public:
         }
         for (const auto& assignment :
              model_.initial_values(settings_.initial.values, over_file, seeded)) {
-            const std::string& name = model_.equations().fields[assignment.field].name;
-            if (stored && has_name(*stored, name)) continue;
+            const std::vector<acc::Field>& fields = model_.equations().fields;
+            const std::string& name = fields[assignment.field].name;
+            const acc::FieldId declared = fields[assignment.field].lower.value_or(assignment.field);
+            if (stored && has_name(*stored, fields[declared].name)) continue;
             workload_.initial.push_back(assignment);
             problem_.initialized.push_back(name);
         }
@@ -63,6 +65,13 @@ public:
         for (const SeedSettings& seed : settings_.initial.seeds) {
             const std::vector<std::string> names = components_of(seed.field, model_.equations());
             if (!has_name(problem_.initialized, names.front())) continue;
+            const std::vector<acc::Field>& fields = model_.equations().fields;
+            if (std::ranges::find(fields, names.front(), &acc::Field::name)->face_axis) {
+                throw InputError(seed.place,
+                                 "a seed is made at the cells' centres, and this field lies on "
+                                 "faces; for noise without divergence, give it "
+                                 "edge_curl(vec3(noise(), noise(), noise()))");
+            }
             try {
                 problem_.seeds.emplace_back(seed, names, settings_.grid, settings_.seed);
             } catch (const InputError& error) {
@@ -72,7 +81,8 @@ public:
     }
 
     void add_time_step() {
-        const acc::Equations& equations = model_.equations();
+        acc::Equations& equations = model_.equations();
+        equations.scheme = settings_.time.scheme.value_or(equations.scheme);
         const bool integrated = std::ranges::any_of(
             equations.fields, [](const acc::Field& field) { return field.rate.has_value(); });
         if (settings_.time.dt) {

@@ -100,7 +100,8 @@ std::int64_t Simulation::step_towards(std::optional<double> end, std::int64_t si
     }
     const StepReport report = engine_.step(clock_.time, next.last_dt, scalars, signal);
 
-    // The report is on the state that this step left, so the time step lags by one.
+    // A divergence is told at the step whose state the report is on.
+    if (!problem_.program.lags_time_step) clock_ = next;
     next.dt = checked_step(report);
     longest_dt_ = std::max(longest_dt_, next.dt);
     clock_ = next;

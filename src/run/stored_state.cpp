@@ -18,6 +18,25 @@ std::string listed(const std::vector<std::string>& names) {
     return text;
 }
 
+void check_face_fields(const Problem& problem, const std::filesystem::path& path,
+                       const FieldMatch& match) {
+    const std::vector<acc::Field>& fields = problem.program.equations.fields;
+    for (const acc::Field& field : fields) {
+        if (!field.face_axis || std::ranges::count(match.missing, field.name) > 0) continue;
+        if (match.file_cells != problem.settings.grid.cells) {
+            throw InputError(fmt::format(
+                "{} has {} cells, and {} lies on faces, where interpolation would give it a "
+                "divergence; use the same grid.cells",
+                path.string(), format_extent(match.file_cells), field.name));
+        }
+        if (field.upper && std::ranges::count(match.missing, fields[*field.upper].name) > 0) {
+            throw InputError(fmt::format(
+                "{} lacks {}; between walls, {} needs the value on each cell's upper face too",
+                path.string(), fields[*field.upper].name, field.name));
+        }
+    }
+}
+
 // Nothing is zeroed in silence: a field that the file lacks must be given.
 FieldMatch require_fields(const Problem& problem, const std::filesystem::path& path,
                           const Communicator& ranks, Log& log) {
@@ -27,6 +46,7 @@ FieldMatch require_fields(const Problem& problem, const std::filesystem::path& p
         return std::ranges::count(problem.initialized, name) > 0;
     });
     together(ranks, [&] {
+        check_face_fields(problem, path, match);
         if (unset.empty()) return;
         throw InputError(fmt::format(
             "{} lacks the model's {} {}; give each a value in [initial], such as {} = 0",

@@ -31,6 +31,11 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+def write_case(model, case):
+    Path("model.ac").write_text(f"import calculus;\n{model}\n")
+    Path("case.toml").write_text(f"model = 'model.ac'\n{case}\n")
+
+
 def series(folder):
     with Path(folder, "series.csv").open() as file:
         rows = list(csv.DictReader(file))

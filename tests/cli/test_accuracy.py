@@ -1,15 +1,8 @@
 """Whole runs of small models against theory."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
-from helpers import fields, series
-
-
-def write_case(model, case):
-    Path("model.ac").write_text(f"import calculus;\n{model}\n")
-    Path("case.toml").write_text(f"model = 'model.ac'\n{case}\n")
+from helpers import fields, series, write_case
 
 
 def centres(cells):
@@ -31,13 +24,14 @@ def test_order_in_space(larmor, order):
     assert np.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.1)
 
 
-def test_order_in_time(larmor):
+@pytest.mark.parametrize(("scheme", "order"), [("rk3", 3), ("ssp_rk2", 2), ("ssp_rk3", 3)])
+def test_order_in_time(larmor, scheme, order):
     write_case("field c; ddt c = cos(t) * c^2;", "grid.cells = 1\ninitial.c = 0.5\ntime.end = 1")
     errors = []
     for dt in [0.02, 0.01]:
-        larmor("run", "case.toml", f"time.dt={dt}", "--overwrite")
+        larmor("run", "case.toml", f"time.dt={dt}", f"time.scheme={scheme}", "--overwrite")
         errors.append(abs(fields("case")["c"].item() - 1 / (2 - np.sin(1))))
-    assert np.log2(errors[0] / errors[1]) == pytest.approx(3, abs=0.1)
+    assert np.log2(errors[0] / errors[1]) == pytest.approx(order, abs=0.1)
 
 
 @pytest.mark.parametrize("helicity", [1, -0.5])

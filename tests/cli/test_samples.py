@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from helpers import ROOT, fields, series
 
-WALLS = "{}"  # a wall with the model's own conditions
 
 
 @pytest.fixture
@@ -81,7 +80,7 @@ def test_a_pulse_of_sound_is_the_spherical_wave(shipped):
 
 
 def test_sound_stands_between_rigid_walls(solve):
-    words = ["parameters.speed=2", f"boundary.x={WALLS}", "time.dt=2e-3", "time.end=1"]
+    words = ["parameters.speed=2", "boundary.x=wall", "time.dt=2e-3", "time.end=1"]
     found = solve("acoustic", [32, 1, 1], {"p": "cos(1.5 * x)"}, *words)
     x = centres(32)
     np.testing.assert_allclose(found["p"], np.cos(1.5 * x) * np.cos(3), atol=2e-5)
@@ -143,7 +142,7 @@ def test_small_waves_in_a_mixture_grow_at_the_linear_rate(solve):
 
 
 def test_a_step_relaxes_to_the_tanh_interface(solve):
-    words = ["grid.size=20", "grid.origin=-10", f"boundary.x={WALLS}", "time.end=100"]
+    words = ["grid.size=20", "grid.origin=-10", "boundary.x=wall", "time.end=100"]
     found = solve("cahn_hilliard", [48, 1, 1], {"c": "sign(x)"}, *words)
     np.testing.assert_allclose(found["c"], np.tanh((centres(48, 20) - 10) / 2**0.5), atol=2e-4)
     assert 20 * series("out")["free_energy"][-1] == pytest.approx(8**0.5 / 3, rel=1e-4)
@@ -152,7 +151,7 @@ def test_a_step_relaxes_to_the_tanh_interface(solve):
 @pytest.mark.parametrize("mode", ["wrap", "symmetric"])
 def test_the_filters_are_their_convolutions(solve, mode):
     image = np.random.default_rng(1).random((5, 6, 7))
-    walls = [f"boundary.{axis}={WALLS}" for axis in "xyz" if mode != "wrap"]
+    walls = [f"boundary.{axis}=wall" for axis in "xyz" if mode != "wrap"]
     found = solve("image_filter", [7, 6, 5], {"image": image, "edges": "0"}, *walls, "time.steps=1")
     blurred, slope = 0, 0
     for offset, shifted in neighbours(image, mode):
@@ -183,7 +182,7 @@ def test_the_r_pentomino_settles_at_116_cells(shipped):
 @pytest.mark.parametrize("mode", ["wrap", "constant"])
 def test_a_soup_follows_the_rules_of_life(solve, mode):
     alive = np.random.default_rng(1).integers(2, size=(23, 31))
-    walls = [f"boundary.{axis}={WALLS}" for axis in "xy" if mode != "wrap"]
+    walls = [f"boundary.{axis}=wall" for axis in "xy" if mode != "wrap"]
     found = solve("life", [31, 23, 1], {"alive": alive}, *walls, "time.steps=30")
     for _ in range(30):
         block = sum(shifted for _, shifted in neighbours(alive, mode))

@@ -44,7 +44,7 @@ void CudaCells::write_phase(const Phase& phase) {
 
     // The previous state is in no cache, and the compiler can't move its loads above a store.
     for (const NodeId node : order) {
-        if (graph[node].op == Op::load && graph[node].copy == Copy::next) define(node);
+        if (graph[node].op == Op::load && graph[node].copy != Copy::current) define(node);
     }
     for (const NodeId node : order) define(node);
 }

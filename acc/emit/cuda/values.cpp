@@ -49,7 +49,7 @@ std::string CudaValues::definition(NodeId id) const {
 }
 
 std::string CudaValues::load_text(const Node& load) const {
-    if (load.copy == Copy::next) return fmt::format("*({})", address(load));
+    if (load.copy != Copy::current) return fmt::format("*({})", address(load));
     if (load.id != staged_) return fmt::format("__ldg({})", address(load));
     return fmt::format("staged_{}[Stage::at({}, {}, {})]", kernel_.field_names[load.id],
                        load.offset.x, load.offset.y, load.offset.z);

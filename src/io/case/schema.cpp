@@ -28,7 +28,7 @@ std::vector<TableSchema> case_schema(ModelNames names) {
         {"initial", names.fields, true},
         {"boundary", {"x", "y", "z", "x_low", "x_high", "y_low", "y_high", "z_low", "z_high"}},
         {"forcing", {"kind", "amplitude", "helicity", "shell"}},
-        {"time", {"end", "steps", "dt", "dt_max", "courant", "walltime", "stop_when"}},
+        {"time", {"end", "steps", "dt", "dt_max", "courant", "scheme", "walltime", "stop_when"}},
         {"diagnostics", {}, true},
         {"output",
          {"series_every", "snapshot_every", "checkpoint_every", "checkpoint_walltime",

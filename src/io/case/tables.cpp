@@ -171,6 +171,9 @@ TimeSettings read_time(const CaseValue& table, double start) {
     if (const auto dt = table.find("dt")) time.dt = dt->positive();
     if (const auto dt_max = table.find("dt_max")) time.dt_max = dt_max->positive();
     time.courant = read_courant(table);
+    if (const auto scheme = table.find("scheme")) {
+        time.scheme = scheme->choice<acc::TimeScheme>(acc::time_scheme_names());
+    }
     if (const auto walltime = table.find("walltime")) time.walltime = walltime->duration();
     if (const auto condition = table.find("stop_when")) time.stop_when = condition->snippet();
     return time;

@@ -75,6 +75,8 @@ std::vector<Function<T>> functions() {
             UNARY(ceil),
             BINARY(min, exact_min(x, y)),
             BINARY(max, -exact_min(-x, -y)),
+            BINARY(lesser, x < y ? x : y),
+            BINARY(greater, x > y ? x : y),
             BINARY(pow, std::pow(x, y)),
             UNARY(exp),
             UNARY(expm1),
