@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import convection, dynamos, laws, turbulence, walls, waves
+from . import convection, dynamos, ideal_flows, ideal_waves, laws, shock_tubes, turbulence, walls, waves
 from .findings import Findings
 from .runs import Runner
 
@@ -19,4 +19,13 @@ CHECKS: dict[str, Callable[[Runner], Findings]] = {
     "transonic": turbulence.transonic,
     "atmosphere": walls.atmosphere,
     "conductors": walls.conductors,
+    "ryu_jones_2a": shock_tubes.ryu_jones_2a,
+    "ryu_jones_4a": shock_tubes.ryu_jones_4a,
+    "brio_wu": shock_tubes.brio_wu,
+    "linear_wave": ideal_waves.linear,
+    "circular_alfven_wave": ideal_waves.circular,
+    "orszag_tang": ideal_flows.orszag_tang,
+    "rotor": ideal_flows.rotor,
+    "blast": ideal_flows.blast,
+    "field_loop": ideal_flows.field_loop,
 }

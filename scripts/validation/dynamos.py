@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .findings import Curve, Findings, Picture, Plot, above, below, near
-from .runs import CONFIG, PENCIL_DATA, Array, Runner, Series, read_fields
+from .runs import CONFIG, REFERENCE, Array, Runner, Series, read_fields
 
 SAVE_B = 'output.snapshot_fields=["B"]'
 
@@ -26,7 +26,7 @@ def helical(runner: Runner) -> Findings:
     spectra = [magnetic_spectrum(path) for path in sorted(run.folder.glob("snapshots/*.h5"))]
     saturated = np.mean(spectra[8:], axis=0)
     curves = [Curve(name, run["t"], run[name]) for name in ["urms", "brms"]]
-    if (path := PENCIL_DATA / "helical_dynamo_32.csv").exists():
+    if (path := REFERENCE / "helical_dynamo_32.csv").exists():
         pencil = Series(path)
         curves += [Curve("Pencil Code", pencil["t"], pencil["urms"], "k:")]
         curves += [Curve("", pencil["t"], pencil["brms"], "k:")]

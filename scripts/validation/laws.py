@@ -3,13 +3,13 @@
 import numpy as np
 
 from .findings import Curve, Findings, Plot, above, below, near
-from .runs import CASES, PENCIL_DATA, Array, Runner, Unavailable, read_fields
+from .runs import CASES, REFERENCE, Array, Runner, Unavailable, read_fields
 
 
 def pencil_code(runner: Runner) -> Findings:
     rows = []
     for name in ["full", "isothermal", "rotating"]:
-        folder = PENCIL_DATA / name
+        folder = REFERENCE / name
         if not folder.is_dir():
             raise Unavailable("the Pencil Code's states are not at hand")
         computed = read_fields(runner.run(name, folder / "case.toml").folder / "checkpoint.h5")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parents[2]
 CONFIG = ROOT / "config"
 CASES = Path(__file__).resolve().parent / "cases"
-PENCIL_DATA = ROOT.parent / "shared/reference"
+REFERENCE = ROOT.parent / "shared/reference"
 
 Array = NDArray[np.float64]
 

@@ -18,6 +18,13 @@ QUICK = [
     "convection",
     "varying_eta",
     "conservation",
+    "ryu_jones_2a",
+    "ryu_jones_4a",
+    "brio_wu",
+    "linear_wave",
+    "orszag_tang",
+    "rotor",
+    "blast",
 ]
 
 

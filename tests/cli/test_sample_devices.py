@@ -1,4 +1,4 @@
-"""The small models on several ranks, on the CUDA doubles and under the real NVRTC."""
+"""The shipped models on several ranks, on the CUDA doubles and under the real NVRTC."""
 
 import re
 import runpy
@@ -21,9 +21,18 @@ SAMPLES = {
     "cahn_hilliard": ([], ["c=0.5 * noise()"]),
     "image_filter": ([], ["image=uniform()"]),
     "life": ([], ["alive=floor(1.5 * uniform())"]),
+    "ideal_mhd": (
+        ["pressure_floor=0.3"],
+        [
+            "rho=1 + uniform()",
+            "mom=vec3(noise(), noise(), noise())",
+            "b=edge_curl(0.3 * vec3(noise(), noise(), noise()))",
+            "energy=total_energy(0.3 + uniform())",
+        ],
+    ),
     "induction": (["eta=0.1", "u=[sin(y),sin(z),sin(x)]"], ["ax=noise()"]),
 }
-TESTED_ELSEWHERE = {"mhd", "ideal_mhd"}
+TESTED_ELSEWHERE = {"mhd"}
 
 
 def test_no_model_is_left_out():
