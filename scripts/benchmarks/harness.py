@@ -49,6 +49,7 @@ class Bench:
     mpiexec: str
     rounds: int
     peers: list[tuple[str, int, str]]
+    case: str | None
     workplace: Path
 
     def step_ns(self, *settings: str, prefix: Sequence[str] = (), steps: int = 9) -> float:

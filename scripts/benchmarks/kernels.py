@@ -17,9 +17,10 @@ def against_peers(bench: Bench) -> Iterator[str]:
     def side_of(command: str) -> Side:
         return lambda: float(run([*on_core(-1), *shlex.split(command)]).output.split()[-1])
 
+    case = [bench.case] if bench.case else []
     for cells in sorted({cells for _, cells, _ in bench.peers}):
         peers = {name: side_of(command) for name, size, command in bench.peers if size == cells}
-        larmor = bench.one_core(f"grid.cells={cells}", steps=7 if cells <= 128 else 3)
+        larmor = bench.one_core(*case, f"grid.cells={cells}", steps=7 if cells <= 128 else 3)
         ours, *theirs = bench.medians(larmor, *peers.values())
         for name, ns in zip(peers, theirs, strict=True):
             yield f"{cells}^3: {ns / ours:.2f} times as fast as {name} ({ours:.1f} and {ns:.1f} ns)"
@@ -56,7 +57,7 @@ def awkward_size(bench: Bench) -> Iterator[str]:
 
 
 def compile_time(bench: Bench) -> Iterator[str]:
-    check = [str(bench.larmor), "check", STANDARD_CASE, *ONE_CORE]
+    check = [str(bench.larmor), "check", bench.case or STANDARD_CASE, *ONE_CORE]
     caches = [{"LARMOR_CACHE_DIR": str(bench.workplace / f"cache{i}")} for i in range(bench.rounds)]
     empty, filled = iter(caches), iter(caches)
     cold, warm = bench.medians(
