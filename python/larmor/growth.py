@@ -52,7 +52,7 @@ def _exponential_phase(t: Array, logs: Array) -> slice:
         means: Array = (sums[last] - sums[first]) / (last - first)
         return means
 
-    covariance = mean(x * y) - mean(x) * mean(y)
+    covariance: Array = mean(x * y) - mean(x) * mean(y)
     rate = covariance / (mean(x * x) - mean(x) ** 2)
     scatter = np.sqrt(np.maximum(mean(y * y) - mean(y) ** 2 - rate * covariance, 0))
     e_folds = np.abs(rate) * (x[last - 1] - x[first])

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from . import convection, dynamos, ideal_flows, ideal_waves, laws, shock_tubes, turbulence, walls, waves
+from . import (
+    convection,
+    dynamos,
+    ideal_flows,
+    ideal_waves,
+    laws,
+    shock_tubes,
+    turbulence,
+    walls,
+    waves,
+)
 from .findings import Findings
 from .runs import Runner
 

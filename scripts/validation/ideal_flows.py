@@ -30,7 +30,8 @@ def middle(values: Array, axis: int = 0) -> Array:
 
 
 def magnetic_pressure(fields: dict[str, Array]) -> Array:
-    return (fields["Bx"] ** 2 + fields["By"] ** 2 + fields["Bz"] ** 2) / 2
+    square: Array = fields["Bx"] ** 2 + fields["By"] ** 2 + fields["Bz"] ** 2
+    return square / 2
 
 
 def pictures(fields: dict[str, Array]) -> list[Plot | Picture]:

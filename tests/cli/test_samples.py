@@ -10,7 +10,6 @@ import pytest
 from helpers import ROOT, fields, series
 
 
-
 @pytest.fixture
 def shipped(larmor):
     """Runs the model's case as it ships, and gives the series."""

@@ -20,7 +20,7 @@ def test_the_model_chooses_the_scheme_and_the_case_overrides_it(larmor):
 
 @pytest.mark.parametrize("scheme", ["ssp_rk2", "ssp_rk3"])
 def test_strong_stability_keeps_a_shock_within_its_bounds(larmor, scheme):
-    # Burgers' equation, upwinded, at the longest step for which Euler's method makes no new extrema.
+    # Burgers' equation, upwinded, at the longest step where Euler's method makes no new extrema.
     write_case(
         "field c; ddt c = (c[-1, 0, 0]^2 - c^2) / (2 * dx); timestep = dx / max(c);"
         "diagnostic variation = sum(abs(c[1, 0, 0] - c));",

@@ -70,12 +70,16 @@ std::vector<Phase> phases_of(const Kernel& kernel) {
     for (const std::vector<NodeId>& group : independent_groups(graph, roots)) {
         if (!deep && knob("K_ALL", 0) == 2) {
             Phase all;
-            for (const Phase& phase : split_into_phases(graph, group)) all.nodes.insert(all.nodes.end(), phase.nodes.begin(), phase.nodes.end());
+            for (const Phase& phase : split_into_phases(graph, group))
+                all.nodes.insert(all.nodes.end(), phase.nodes.begin(), phase.nodes.end());
             phases.push_back(all);
             continue;
         }
         for (const Phase& phase : split_into_phases(graph, group)) {
-            if (!deep || !knob("K_CUT", 1)) { phases.push_back(phase); continue; }
+            if (!deep || !knob("K_CUT", 1)) {
+                phases.push_back(phase);
+                continue;
+            }
             for (Phase& part : split_slow_chains(graph, phase)) phases.push_back(std::move(part));
         }
     }

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from larmor.errors import OutputError
 from larmor.pencil.fortran import first_records
 
-Values = NDArray[np.floating]
+Values = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from larmor.plot.style import BLUE, COLOURS, GREY, RED, add_colour_bar, colour_s
 Panel = Callable[[Any], object]  # takes matplotlib's axes
 
 MOST_COLUMNS = 3
+USUAL_COLUMNS = ["urms", "brms"]
 MOST_TIMES = 1000  # of a space-time picture, which has fewer pixels
 EARLIER_SPECTRA = 8
 SPECTRUM_DECADES = 9
@@ -63,7 +64,7 @@ def series_panels(
     names = [str(name) for name in series.data_vars]
     if unknown := [name for name in wanted or () if name not in names]:
         raise OutputError(f"the series has no '{unknown[0]}', only {', '.join(names)}")
-    usual = [name for name in ("urms", "brms") if name in names and np.any(series[name] > 0)]
+    usual = [name for name in USUAL_COLUMNS if name in names and np.any(series[name] > 0)]
     if wanted:
         groups = [[name] for name in wanted]
     else:
@@ -94,7 +95,7 @@ def spectra_panels(run: Run) -> list[Panel]:
     powers = [name for name in names if "cross spectrum" not in latest[name].attrs["description"]]
     if not names:
         return []
-    earlier = []
+    earlier = np.empty(0)
     if "magnetic" in powers:
         times = np.linspace(0, spectra.sizes["t"] - 1, EARLIER_SPECTRA + 2).astype(int)
         earlier = spectra["magnetic"].isel(t=np.unique(times)[1:-1]).values
@@ -107,7 +108,7 @@ def spectra_panels(run: Run) -> list[Panel]:
             label = name if powers else f"|{name}|"
             axes.loglog(k, np.abs(latest[name]), color=usual.get(name) or next(others), label=label)
         for i, spectrum in enumerate(earlier):
-            label = "magnetic, earlier" if i == 0 else None
+            label = "magnetic, earlier" if i == 0 else ""
             axes.loglog(k, spectrum, color=RED, alpha=0.3, linewidth=0.9, label=label)
         top = max(np.nanmax(line.get_ydata()) for line in axes.lines)
         axes.set_ylim(max(axes.get_ylim()[0], top * 0.1**SPECTRUM_DECADES), 3 * top)
