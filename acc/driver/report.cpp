@@ -111,7 +111,7 @@ private:
 
     void write_loops(const Kernel& kernel) {
         std::string loops;
-        for (const Phase& phase : split_into_phases(kernel.graph, kernel.roots())) {
+        for (const Phase& phase : split_independent_work(kernel.graph, kernel.roots())) {
             append_item(
                 loops,
                 fmt::format("{} {}", phase.field ? kernel.field_names[*phase.field] : "pointwise",

@@ -1,6 +1,7 @@
 #include "acc/ir/phases.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 
@@ -28,19 +29,8 @@ struct PartialSplit {
     std::int64_t burden = 0;  // the squares of the cuts so far, so that the widest counts most
 };
 
-bool is_slow(Op op) { return op == Op::div || op == Op::sqrt; }
-
-std::unordered_map<NodeId, int> slow_depths(const Graph& graph, std::span<const NodeId> nodes) {
-    std::unordered_map<NodeId, int> depths;
-    for (const NodeId id : nodes) {
-        int depth = 0;
-        for (const NodeId operand : graph[id].operands()) {
-            const auto found = depths.find(without_sign(graph, operand));
-            if (found != depths.end()) depth = std::max(depth, found->second);
-        }
-        depths.emplace(id, depth + (is_slow(graph[id].op) ? 1 : 0));
-    }
-    return depths;
+bool is_work(const Node& node) {
+    return node.depends_on(on_fields | on_random) && node.op != Op::load && node.op != Op::neg;
 }
 
 class Splitter {
@@ -49,13 +39,13 @@ public:
         std::unordered_map<NodeId, int> task_of;
         for (const NodeId id : reachable(graph, roots)) {
             const Node& node = graph[id];
-            if (!node.depends_on(on_fields | on_random)) continue;
-            if (node.op == Op::load || node.op == Op::neg) continue;
+            if (!is_work(node)) continue;
             Task task{.node = id};
             for (const NodeId signed_operand : node.operands()) {
                 const NodeId operand = without_sign(graph, signed_operand);
                 if (const auto found = task_of.find(operand); found != task_of.end()) {
-                    add_operand(task, found->second);
+                    task.operands.push_back(found->second);
+                    tasks_[found->second].users.push_back(size());
                 } else if (graph[operand].op == Op::load && graph[operand].offset != Int3{}) {
                     task.stencils.push_back(graph[operand].id);
                     stencil_fields_.insert(graph[operand].id);
@@ -68,35 +58,6 @@ public:
             const auto found = task_of.find(without_sign(graph, root));
             if (found != task_of.end()) tasks_[found->second].is_root = true;
         }
-    }
-
-    // Takes the slow operations of each depth for the stencil of a field with that number.
-    Splitter(const Graph& graph, const Phase& phase) {
-        const std::unordered_map<NodeId, int> depths = slow_depths(graph, phase.nodes);
-        std::unordered_map<NodeId, int> task_of;
-        for (const NodeId id : phase.nodes) {
-            Task task{.node = id};
-            for (const NodeId operand : graph[id].operands()) {
-                const auto found = task_of.find(without_sign(graph, operand));
-                if (found != task_of.end()) add_operand(task, found->second);
-            }
-            if (is_slow(graph[id].op)) {
-                task.stencils = {depths.at(id)};
-                stencil_fields_.insert(depths.at(id));
-            }
-            task_of.emplace(id, size());
-            tasks_.push_back(std::move(task));
-        }
-    }
-
-    std::vector<Phase> split_in_order() const {
-        PartialSplit split{.placed = std::vector<bool>(tasks_.size()), .waiting = stencil_fields_};
-        while (split.waiting.size() > 1) {
-            split.waiting.erase(split.waiting.begin());
-            split.phases.push_back({.nodes = place(split, cut_before_waiting(split).source_side)});
-        }
-        split.phases.push_back({.nodes = place(split, std::vector<bool>(tasks_.size(), true))});
-        return std::move(split.phases);
     }
 
     std::vector<Phase> split(std::size_t breadth) const {
@@ -113,11 +74,6 @@ public:
 
 private:
     int size() const { return static_cast<int>(tasks_.size()); }
-
-    void add_operand(Task& newest, int operand) {
-        newest.operands.push_back(operand);
-        tasks_[operand].users.push_back(size());
-    }
 
     // `splits` and the result are sorted by burden, so the first way to a set of fields is its
     // best.
@@ -188,6 +144,31 @@ private:
     std::set<FieldId> stencil_fields_;
 };
 
+struct Group {
+    std::vector<NodeId> roots;
+    std::set<NodeId> work;
+};
+
+// Roots that need no work are in no group.
+std::vector<Group> independent_groups(const Graph& graph, std::span<const NodeId> roots) {
+    std::vector<Group> groups;
+    for (const NodeId root : roots) {
+        Group joined{.roots = {root}};
+        for (const NodeId id : reachable(graph, {&root, 1})) {
+            if (is_work(graph[id])) joined.work.insert(id);
+        }
+        std::erase_if(groups, [&](Group& group) {
+            const auto is_shared = [&](NodeId id) { return joined.work.contains(id); };
+            if (std::ranges::none_of(group.work, is_shared)) return false;
+            joined.roots.insert(joined.roots.end(), group.roots.begin(), group.roots.end());
+            joined.work.merge(group.work);
+            return true;
+        });
+        if (!joined.work.empty()) groups.push_back(std::move(joined));
+    }
+    return groups;
+}
+
 }  // namespace
 
 NodeId without_sign(const Graph& graph, NodeId node) {
@@ -200,44 +181,14 @@ std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId>
     return Splitter(graph, roots).split(breadth);
 }
 
-int slow_depth(const Graph& graph, std::span<const NodeId> nodes) {
-    int deepest = 0;
-    for (const auto& [node, depth] : slow_depths(graph, nodes)) deepest = std::max(deepest, depth);
-    return deepest;
-}
-
-std::vector<Phase> split_slow_chains(const Graph& graph, const Phase& phase) {
-    std::vector<Phase> parts = Splitter(graph, phase).split_in_order();
-    parts.front().field = phase.field;
-    return parts;
-}
-
-std::vector<std::vector<NodeId>> independent_groups(const Graph& graph,
-                                                    std::span<const NodeId> roots) {
-    struct Group {
-        std::vector<NodeId> roots;
-        std::set<NodeId> work;
-    };
-    std::vector<Group> groups;
-    for (const NodeId root : roots) {
-        Group joined{.roots = {root}};
-        for (const NodeId id : reachable(graph, {&root, 1})) {
-            const bool is_work = graph[id].op != Op::load && graph[id].op != Op::neg;
-            if (is_work && graph[id].depends_on(on_fields | on_random)) joined.work.insert(id);
-        }
-        std::erase_if(groups, [&](Group& group) {
-            const auto is_shared = [&](NodeId id) { return joined.work.contains(id); };
-            if (std::ranges::none_of(group.work, is_shared)) return false;
-            joined.roots.insert(joined.roots.begin(), group.roots.begin(), group.roots.end());
-            joined.work.merge(group.work);
-            return true;
-        });
-        groups.push_back(std::move(joined));
+std::vector<Phase> split_independent_work(const Graph& graph, std::span<const NodeId> roots) {
+    const std::vector<Group> groups = independent_groups(graph, roots);
+    if (groups.size() < 2) return split_into_phases(graph, roots);
+    std::vector<Phase> phases;
+    for (const Group& group : groups) {
+        std::ranges::move(split_into_phases(graph, group.roots), std::back_inserter(phases));
     }
-    std::vector<std::vector<NodeId>> found;
-    found.reserve(groups.size());
-    for (Group& group : groups) found.push_back(std::move(group.roots));
-    return found;
+    return phases;
 }
 
 }  // namespace larmor::acc

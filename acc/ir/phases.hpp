@@ -26,14 +26,8 @@ NodeId without_sign(const Graph& graph, NodeId node);
 std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots,
                                      std::size_t breadth = 1);
 
-// The number of divisions and roots in the longest chain among these nodes, which are in order.
-int slow_depth(const Graph& graph, std::span<const NodeId> nodes);
-
-// Cuts a phase so that no part waits for one division or root after another, again by minimum cuts.
-std::vector<Phase> split_slow_chains(const Graph& graph, const Phase& phase);
-
-// Groups the roots so that no two groups share any work on fields.
-std::vector<std::vector<NodeId>> independent_groups(const Graph& graph,
-                                                    std::span<const NodeId> roots);
+// The same, but roots that share no work get phases of their own, one group after another. So the
+// three Riemann problems of a cell are solved in turn, and only one's values are carried at a time.
+std::vector<Phase> split_independent_work(const Graph& graph, std::span<const NodeId> roots);
 
 }  // namespace larmor::acc

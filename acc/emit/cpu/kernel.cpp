@@ -76,8 +76,7 @@ std::string cpu_kernel_text(const Kernel& kernel, const Layout& layout, int vect
     const Loops loops = write_loops(kernel, plan_loops(kernel, layout, vector_bytes), layout);
     const std::int64_t row_vectors =
         divide_up(layout.extent.x * bytes_of(layout.precision), vector_bytes);
-    const std::int64_t fitting = (getenv("K_WORK") ? atoi(getenv("K_WORK")) : most_work_bytes) /
-                                 vector_bytes / (loops.parked_slots + 1);
+    const std::int64_t fitting = most_work_bytes / vector_bytes / (loops.parked_slots + 1);
     Code code;
     write_declarations(code, kernel, layout);
     write_work(code, kernel, loops, std::clamp<std::int64_t>(fitting, 1, row_vectors));

@@ -60,32 +60,6 @@ std::vector<NodeId> take_functions(const Graph& graph, std::vector<NodeId>& node
     return functions;
 }
 
-int knob(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
-std::vector<Phase> phases_of(const Kernel& kernel) {
-    const Graph& graph = kernel.graph;
-    const std::vector<NodeId> roots = kernel.roots();
-    const bool deep = slow_depth(graph, reachable(graph, roots)) >= knob("K_DEPTH", 4);
-    if (!deep && !knob("K_ALL", 0)) return split_into_phases(graph, roots);
-    std::vector<Phase> phases;
-    for (const std::vector<NodeId>& group : independent_groups(graph, roots)) {
-        if (!deep && knob("K_ALL", 0) == 2) {
-            Phase all;
-            for (const Phase& phase : split_into_phases(graph, group))
-                all.nodes.insert(all.nodes.end(), phase.nodes.begin(), phase.nodes.end());
-            phases.push_back(all);
-            continue;
-        }
-        for (const Phase& phase : split_into_phases(graph, group)) {
-            if (!deep || !knob("K_CUT", 1)) {
-                phases.push_back(phase);
-                continue;
-            }
-            for (Phase& part : split_slow_chains(graph, phase)) phases.push_back(std::move(part));
-        }
-    }
-    return phases;
-}
-
 // Drops the loads, which are made where first used, and whatever only slid values needed.
 void keep_needed(LoopPlan& plan, const std::vector<NodeId>& roots) {
     std::set<NodeId> needed;
@@ -115,7 +89,7 @@ LoopPlan plan_loops(const Kernel& kernel, const Layout& layout, int vector_bytes
         vector_bytes == sliding_vector_bytes && layout.extent.x > least_sliding_vectors * lanes;
     LoopPlan plan{kernel.graph, loops_of_position(kernel)};
     std::map<std::string, int> name_uses;
-    for (Phase& phase : phases_of(kernel)) {
+    for (Phase& phase : split_independent_work(kernel.graph, kernel.roots())) {
         std::string name = phase.field ? "stencil_of_" + kernel.field_names[*phase.field] : "cells";
         if (const int use = ++name_uses[name]; use > 1) name = fmt::format("part{}_{}", use, name);
         // With AVX-512 this gains nothing.

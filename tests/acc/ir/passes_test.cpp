@@ -106,6 +106,16 @@ TEST_F(Passes, APhaseCarriesOnAsFewValuesAsItCan) {
     EXPECT_EQ(phases[1].nodes.size(), 6U);
 }
 
+TEST_F(Passes, RootsThatShareNoWorkGetPhasesOfTheirOwn) {
+    const NodeId slope = difference(a), sine = op(Op::sin, slope), cosine = op(Op::cos, slope);
+    const NodeId apart = op(Op::exp, a);
+    const std::vector<Phase> phases =
+        split_independent_work(graph, std::vector{sine, apart, b, cosine});
+    ASSERT_EQ(phases.size(), 2U);
+    EXPECT_THAT(phases[0].nodes, ElementsAre(apart));
+    EXPECT_THAT(phases[1].nodes, ElementsAre(slope, sine, cosine));
+}
+
 TEST_F(Passes, TheLastUserOfAValueRunsAsSoonAsItCan) {
     const NodeId sine = op(Op::sin, a), far = op(Op::exp, b), cosine = op(Op::cos, a);
     EXPECT_THAT(order_for_registers(graph, std::vector{sine, far, cosine}),
