@@ -8,15 +8,20 @@ from .runs import CONFIG, Array, Run, Runner, read_fields
 ROUND_OFF = 1e-13
 
 
-def invariants(run: Run, label: str = "") -> list[Row]:
+def invariants(run: Run, label: str = "", floors_act: bool = False) -> list[Row]:
     mass, energy = run["rhom"][0], run["etot"][0]
     momentum = np.sqrt(2 * mass * energy)
-    scales = {"rhom": mass, "etot": energy} | {f"momm{axis}": momentum for axis in "xyz"}
+    scales = {"rhom": mass} | {f"momm{axis}": momentum for axis in "xyz"}
     drift = max(float(np.ptp(run[name]) / scale) for name, scale in scales.items())
     divergence = float(run["divb"].max() / run["bmax"].max())
+    # The pressure floor adds energy, so it is conserved between the records where none acted.
+    unfloored = np.diff(run["floors"]) == 0
+    change = float(abs(np.cumsum(np.diff(run["etot"])[unfloored])).max() / energy)
+    when = " while no floor acts" if floors_act else ""
     return [
-        below(f"{label}floors used", run.last("floors"), 1),
-        below(f"{label}relative drift of mass, momentum and energy", drift, ROUND_OFF),
+        *([] if floors_act else [below(f"{label}floors used", run.last("floors"), 1)]),
+        below(f"{label}relative drift of mass and momentum", drift, ROUND_OFF),
+        below(f"{label}relative drift of energy{when}", change, ROUND_OFF),
         below(f"{label}largest h∇·B, over bmax", divergence, ROUND_OFF),
     ]
 
@@ -45,12 +50,14 @@ def half_turn(fields: dict[str, Array]) -> Row:
     return below("asymmetry of ρ about the centre", asymmetry, 1e-9)
 
 
-def run_to_the_end(runner: Runner, name: str, end: float, quick_cells: str) -> Findings:
+def run_to_the_end(
+    runner: Runner, name: str, end: float, quick_cells: str, floors_act: bool = False
+) -> Findings:
     words = [f"grid.cells={quick_cells}"] if runner.quick else []
     run = runner.run("run", CONFIG / f"{name}.toml", *words)
     fields = last_snapshot(run)
-    rows = [near("time reached", run.last("t"), end, 0), *invariants(run), half_turn(fields)]
-    return Findings(rows, pictures(fields))
+    rows = [near("time reached", run.last("t"), end, 0), *invariants(run, floors_act=floors_act)]
+    return Findings([*rows, half_turn(fields)], pictures(fields))
 
 
 def orszag_tang(runner: Runner) -> Findings:
@@ -62,7 +69,7 @@ def rotor(runner: Runner) -> Findings:
 
 
 def blast(runner: Runner) -> Findings:
-    return run_to_the_end(runner, "blast", 0.02, "[32,48,32]")
+    return run_to_the_end(runner, "blast", 0.02, "[32,48,32]", floors_act=True)
 
 
 def field_loop(runner: Runner) -> Findings:
