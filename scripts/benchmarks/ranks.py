@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 from .harness import ONE_CORE, Bench, on_core, run
 
@@ -43,13 +44,23 @@ def two_rank_seconds(
     return ns * 1e-9 * SIDE * SIDE * 2 * planes
 
 
-def against_independent_runs(bench: Bench) -> Iterator[str]:
-    def side_by_side() -> float:
-        with ThreadPoolExecutor() as pool:
-            both = pool.map(lambda core: bench.step_ns(*ONE_CORE, prefix=on_core(core)), (0, 1))
-            return max(both) * 1e-9 * SIDE**3
+def side_by_side(bench: Bench) -> dict[str, Any]:
+    """The figures of the slower of two independent runs, which share the memory as ranks would."""
 
-    apart, joined = bench.medians(side_by_side, lambda: two_rank_seconds(bench, "vader", SIDE))
+    def on(core: int) -> Any:
+        command = [*on_core(core), str(bench.larmor), "bench", *ONE_CORE, "--steps=9", "--json"]
+        return json.loads(run(command).output)
+
+    with ThreadPoolExecutor() as pool:
+        both: list[dict[str, Any]] = list(pool.map(on, (0, 1)))
+    return max(both, key=lambda figures: figures["ns_per_cell_step"])
+
+
+def against_independent_runs(bench: Bench) -> Iterator[str]:
+    apart, joined = bench.medians(
+        lambda: side_by_side(bench)["ns_per_cell_step"] * 1e-9 * SIDE**3,
+        lambda: two_rank_seconds(bench, "vader", SIDE),
+    )
     yield (
         f"two ranks keep {apart / joined:.0%} of the speed of two independent runs "
         f"({1e3 * joined:.0f} and {1e3 * apart:.0f} ms a step)"
@@ -100,13 +111,11 @@ def overlap(bench: Bench) -> Iterator[str]:
 
 
 def planned_seconds(bench: Bench, inside: Sequence[str]) -> float:
-    """As a user would: from the probe, and from the speed of one rank alone."""
+    """As a user would: from the probe, and from the speed of a rank that sends nothing."""
     larmor, network = str(bench.larmor), bench.workplace / "network.toml"
     probe = [larmor, "doctor", "--ranks-per-node=1", f"--save-network={network}"]
     run([*inside, *two_ranks(bench, "tcp"), *probe])
-    alone = json.loads(
-        run([*on_core(-1), larmor, "bench", *ONE_CORE, "--steps=9", "--json"]).output
-    )
+    alone = side_by_side(bench)
     plan = [larmor, "plan", *stacked(SIDE), "--nodes=2", "--devices-per-node=1", "--json"]
     plan += [f"--compute-ns={alone['ns_per_cell_step']}", f"--network={network}"]
     plan += [f"--copy-gb-per-s={alone['copy_gb_per_s']}"]

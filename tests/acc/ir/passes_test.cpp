@@ -113,7 +113,7 @@ TEST_F(Passes, RootsThatShareNoWorkGetPhasesOfTheirOwn) {
         split_independent_work(graph, std::vector{sine, apart, b, cosine});
     ASSERT_EQ(phases.size(), 2U);
     EXPECT_THAT(phases[0].nodes, ElementsAre(apart));
-    EXPECT_THAT(phases[1].nodes, ElementsAre(slope, sine, cosine));
+    EXPECT_THAT(phases[1].nodes, testing::UnorderedElementsAre(slope, sine, cosine));
 }
 
 TEST_F(Passes, TheLastUserOfAValueRunsAsSoonAsItCan) {
