@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <map>
 #include <memory>
 
 #include "acc/driver/request.hpp"
@@ -15,7 +16,6 @@ namespace larmor {
 namespace {
 
 constexpr int substeps = 3;
-constexpr int timed_steps = 2;
 constexpr std::int64_t value_bytes = 8;
 constexpr std::int64_t gpu_x_alignment = 8;
 constexpr double polls_a_substep = 200;
@@ -34,8 +34,14 @@ void sleep_seconds(double seconds) {
     smpi_nanosleep(&time, nullptr);
 }
 
-// SimGrid folds this memory onto a few pages, and times messages from it without copying them.
-using FoldedBuffer = std::unique_ptr<void, decltype(&smpi_shared_free)>;
+// SimGrid times messages from its shared memory without copying them, so one buffer of each size
+// serves all ranks.
+void* shared_buffer(std::int64_t bytes) {
+    static std::map<std::int64_t, void*> by_size;
+    void*& buffer = by_size[bytes];
+    if (buffer == nullptr) buffer = SMPI_SHARED_MALLOC(bytes);
+    return buffer;
+}
 
 // Does one thing at a time: work on concurrent streams shares a GPU, and ends no sooner.
 class SleepingDevice {
@@ -88,12 +94,11 @@ public:
     }
 
 private:
-    std::vector<Transfer> transfers(const std::vector<HaloMessage>& messages) {
+    static std::vector<Transfer> transfers(const std::vector<HaloMessage>& messages) {
         std::vector<Transfer> all;
         for (const HaloMessage& message : messages) {
             const std::int64_t bytes = message.values() * value_bytes;
-            buffers_.emplace_back(SMPI_SHARED_MALLOC(bytes), smpi_shared_free);
-            all.push_back({message.peer, message.tag, buffers_.back().get(), bytes});
+            all.push_back({message.peer, message.tag, shared_buffer(bytes), bytes});
         }
         return all;
     }
@@ -111,7 +116,6 @@ private:
     ExchangePlan plan_;
     Int3 extent_;
     Regions regions_;
-    std::vector<FoldedBuffer> buffers_;
     std::unique_ptr<HaloTransport> transport_;
 };
 
@@ -136,8 +140,8 @@ Figures simulate_step(const Communicator& ranks, const SimulatedRun& run) {
 
     step();
     const double start = MPI_Wtime();
-    for (int i = 0; i < timed_steps; ++i) step();
-    const double own_seconds = (MPI_Wtime() - start) / timed_steps;
+    step();
+    const double own_seconds = MPI_Wtime() - start;
     device.finish_sends();
 
     const double seconds = ranks.allreduce(own_seconds, Reduce::max);
