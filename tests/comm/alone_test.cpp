@@ -7,6 +7,11 @@
 #include "comm/session.hpp"
 #include "support/scoped_env.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// Open MPI leaks from plugins that it unloads. Only a whole stack shows the suppressed libmpi.
+extern "C" const char* __asan_default_options() { return "fast_unwind_on_malloc=0"; }
+#endif
+
 namespace larmor {
 namespace {
 
