@@ -37,5 +37,6 @@ class _Fetched(BackendArray):
 def lazy_variable(
     sizes: dict[str, int], dtype: DTypeLike, fetch: Fetch, description: str = ""
 ) -> xr.Variable:
-    data = indexing.LazilyIndexedArray(_Fetched(list(sizes.values()), dtype, fetch))
+    lazy = indexing.LazilyIndexedArray(_Fetched(list(sizes.values()), dtype, fetch))
+    data = indexing.CopyOnWriteArray(lazy)
     return xr.Variable(list(sizes), data, {"description": description} if description else {})

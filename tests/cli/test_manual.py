@@ -14,7 +14,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BUILDING = {
     "scripts/demo": (".ci/run", "stage scripts/demo"),
     "scripts/test": (".ci/run", "stage scripts/test"),
-    "pip install": ("scripts/check-pip", 'pip" install'),
 }
 
 
@@ -34,6 +33,13 @@ def test_the_tutorial_prints_what_it_says(monkeypatch):
     Path("empty").mkdir()
     monkeypatch.chdir("empty")
     follow(listings("docs/tutorial.md"))
+
+
+def test_the_python_page_s_examples_work():
+    shutil.copytree(ROOT / "config", "config")
+    small = "grid.cells=16 time.end=150"
+    blocks = listings("docs/python.md")
+    follow((language, text.replace("time.end=1000", small)) for language, text in blocks)
 
 
 def anchors(page):

@@ -40,6 +40,8 @@ def test_a_dynamo_s_page_has_its_rate_spectra_mean_field_and_slices(larmor):
     assert picture.get_clim() == pytest.approx(np.array([-2, 2]) * np.exp(-2), rel=0.01)
     assert (picture.origin, found["$B_y$"].get_ylabel()) == ("lower", "$z$")
     assert list(panels("decay", series=["abm"], fields=["jx"]))[::3] == ["abm", "$j_x$"]
+    both = panels("decay", series=["abm", "brms"], fit=(1, 3))
+    assert (len(both["abm"].lines), len(both[brms].lines)) == (1, 2), "only brms is fitted"
 
 
 def test_any_model_is_drawn_from_what_it_wrote(larmor):

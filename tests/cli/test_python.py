@@ -127,6 +127,20 @@ def test_what_a_resume_changed_is_never_mixed_up(larmor):
         assert lm.open("flow").slices["xy"].t[0] > before.t[-1]
 
 
+def test_another_run_with_the_same_times_is_never_mixed_in(larmor):
+    words = ["run", "growth.toml", "output.snapshot_every=1", "output.slices_every=1"]
+    larmor(*words, "output.slices=['c']")
+    run = lm.open("growth")
+    looks = [run.snapshots.c, run.checkpoint.c, run.slices["xy"].c]
+    larmor(*words, "output.slices=['c']", "initial.c=100", "--overwrite")
+    for look in looks:
+        with pytest.raises(lm.OutputError):
+            look.load()
+    first = lm.open_records("growth/slices/000000.h5")["xy"].c
+    first[1] = 0
+    assert list(first.values[:2].max(axis=(1, 2, 3))) == [100, 0]
+
+
 def test_missing_and_damaged_outputs_are_named(larmor):
     larmor("run", "flow.toml", "output.snapshot_every=1", "output.slices_every=1")
     run = lm.open("flow")
@@ -139,7 +153,9 @@ def test_missing_and_damaged_outputs_are_named(larmor):
     cut_short("flow/snapshots/000001.h5")
     with pytest.warns(OutputWarning, match="000001.h5 is damaged"):
         assert run.snapshots.sizes["t"] == states - 1
+    parameters = run.parameters
     cut_short("flow/checkpoint.h5")
+    assert run.parameters == parameters
     with Path("flow/series.csv").open("a") as file:
         file.write(",1\n")
     Path("empty").mkdir()

@@ -31,6 +31,15 @@ def reading(path: Path) -> Iterator[h5py.File]:
         raise OutputError(f"{path} is damaged, half-written or not Larmor's: {error}") from None
 
 
+def stamp(path: Path) -> tuple[int, int] | None:
+    """Differs once the file has been replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
 def changed(path: Path) -> OutputError:
     return OutputError(f"{path} has changed since it was opened; ask the run for it again")
 

@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ import xarray as xr
 
 from larmor.errors import OutputWarning
 from larmor.lazy import Array, lazy_variable
-from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading
+from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading, stamp
+
+FileName = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,29 @@ class _Layout:
 @dataclass(frozen=True)
 class _Segment:
     path: Path
+    stamp: object
+    inputs: list[bytes]
     t: Array
     step: Array
     coordinates: dict[str, list[float]]
     arrays: dict[str, _Layout]
 
 
-def _read_segment(path: Path) -> _Segment:
+def _inputs_of(folder: Path) -> list[bytes]:
+    """The stored case and model of the run that has this folder of records."""
+    run = folder.absolute().parent
+    files = [*run.glob("case*.toml"), *run.glob("model_source/**/*.ac")]
+    return [file.read_bytes() for file in sorted(files)]
+
+
+def _has_only_grown(segment: _Segment, t: Array) -> bool:
+    """A resume may also have taken records back, and another run may have the same times."""
+    same_times = np.array_equal(t, segment.t[: len(t)])
+    return same_times and _inputs_of(segment.path.parent) == segment.inputs
+
+
+def _read_segment(inputs_of: Callable[[Path], list[bytes]], path: Path) -> _Segment:
+    seen, inputs = stamp(path), inputs_of(path.parent)
     with reading(path) as file:
         coordinates = {
             name: file[name][()].tolist() for name in file.attrs["coordinates"].decode().split()
@@ -44,7 +62,8 @@ def _read_segment(path: Path) -> _Segment:
             array = file[name]
             sizes = tuple(zip(array.attrs["dimensions"].decode().split(), array.shape, strict=True))
             arrays[name] = _Layout(array.attrs["description"].decode(), sizes[1:], array.dtype)
-        return _Segment(path.absolute(), file["t"][()], file["step"][()], coordinates, arrays)
+        t, step = file["t"][()], file["step"][()]
+        return _Segment(path.absolute(), seen, inputs, t, step, coordinates, arrays)
 
 
 def _group_of(name: str) -> str:
@@ -73,8 +92,9 @@ def _fetch(
             parts.append(np.full([len(rows), *map(len, within)], np.nan))
             continue
         with reading(segment.path) as file:
-            # The newest file grows, but a resume may also have taken records back.
-            if not np.array_equal(file["t"][: rows[-1] + 1], segment.t[: rows[-1] + 1]):
+            t = file["t"][: rows[-1] + 1]
+            is_same = stamp(segment.path) == segment.stamp or _has_only_grown(segment, t)
+            if len(t) <= rows[-1] or not is_same:
                 raise changed(segment.path)
             parts.append(read_cells(file[name], [rows, *within]))
     return np.concatenate(parts)
@@ -109,8 +129,9 @@ def _join(segments: Sequence[_Segment], group: str) -> xr.Dataset:
     return xr.Dataset(variables, {"t": t, "step": ("t", step), **coordinates})
 
 
-def open_records(paths: Iterable[str | os.PathLike[str]]) -> dict[str, xr.Dataset]:
+def open_records(paths: FileName | Iterable[FileName]) -> dict[str, xr.Dataset]:
     """A dataset for each group in these files, such as "xy". Spectra are in the group ""."""
-    segments = readable_headers(map(Path, paths), _read_segment)
+    names = [paths] if isinstance(paths, str | os.PathLike) else paths
+    segments = readable_headers(map(Path, names), partial(_read_segment, cache(_inputs_of)))
     groups = dict.fromkeys(_group_of(name) for one in segments for name in one.arrays)
     return {group: _join(segments, group) for group in groups}

@@ -87,8 +87,16 @@ class Run:
     @property
     def parameters(self) -> dict[str, Any]:
         """Those of the checkpoint, or else of the newest snapshot. An expression is a string."""
-        snapshots = [] if "checkpoint" in self.outputs else self._files("snapshots")
-        return parameters_of(open_state(snapshots[-1]) if snapshots else self.checkpoint)
+        return parameters_of(self.latest_state())
+
+    def latest_state(self) -> xr.Dataset:
+        """The checkpoint, or if that is missing or damaged the newest snapshot."""
+        try:
+            return self.checkpoint
+        except OutputError:
+            if snapshots := self._files("snapshots"):
+                return open_state(snapshots[-1])
+            raise
 
     def _files(self, output: str) -> list[Path]:
         files = (self.folder / output).glob("*.h5")

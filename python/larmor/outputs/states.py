@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from larmor.lazy import Array, lazy_variable
-from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading
+from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading, stamp
 
 PARAMETER = "parameter_"  # starts the name of an attribute that holds one
 VARIES = "varies between snapshots"
@@ -21,6 +21,7 @@ VARIES = "varies between snapshots"
 @dataclass(frozen=True)
 class _State:
     path: Path
+    stamp: object
     t: float
     step: int
     centres: dict[str, Array]
@@ -30,6 +31,7 @@ class _State:
 
 
 def _read_state(path: Path) -> _State:
+    seen = stamp(path)
     with reading(path) as file:
         centres = {axis: file[axis][()] for axis in "zyx"}
         grid = {"cells": np.array([len(centres[axis]) for axis in "xyz"])}
@@ -42,7 +44,7 @@ def _read_state(path: Path) -> _State:
             parameters = {name.decode(): value.decode() for name, value in rows}
         fields = {name: field.dtype for name, field in file["fields"].items()}
         t, step = file.attrs["time"], file.attrs["step"]
-        return _State(path.absolute(), t, step, centres, fields, grid, parameters)
+        return _State(path.absolute(), seen, t, step, centres, fields, grid, parameters)
 
 
 def _fetch(states: Sequence[_State], name: str, dtype: Any, positions: Sequence[Array]) -> Array:
@@ -53,7 +55,7 @@ def _fetch(states: Sequence[_State], name: str, dtype: Any, positions: Sequence[
             values[row] = np.nan
             continue
         with reading(state.path) as file:
-            if (file.attrs["time"], file.attrs["step"]) != (state.t, state.step):
+            if stamp(state.path) != state.stamp:
                 raise changed(state.path)
             values[row] = read_cells(file["fields"][name], positions[1:])
     return values

@@ -66,7 +66,7 @@ def _rows(run: Run, choices: Choices) -> list[list[Panel]]:
 def _heading(run: Run) -> str:
     parts = [run.folder.resolve().name.replace("$", r"\$")]
     try:
-        parts.append(" × ".join(f"{n}" for n in run.checkpoint.attrs["cells"] if n > 1))
+        parts.append(" × ".join(f"{n}" for n in run.latest_state().attrs["cells"] if n > 1))
         parameters = run.parameters
     except OutputError:
         return parts[0]

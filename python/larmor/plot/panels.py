@@ -17,6 +17,7 @@ Panel = Callable[[Any], object]  # takes matplotlib's axes
 MOST_COLUMNS = 3
 USUAL_COLUMNS = ["urms", "brms"]
 MOST_TIMES = 1000  # of a space-time picture, which has fewer pixels
+MOST_TIME_TICKS = 5
 EARLIER_SPECTRA = 8
 SPECTRUM_DECADES = 9
 
@@ -51,6 +52,7 @@ def _columns_panel(series: xr.Dataset, names: Sequence[str], fit: Growth | None)
         if fit or len(names) > 1:
             axes.legend()
         axes.margins(x=0)
+        axes.locator_params(axis="x", nbins=MOST_TIME_TICKS)
         axes.set(xlabel="$t$", title=" and ".join(map(symbol, names)))
 
     return draw
@@ -71,10 +73,10 @@ def series_panels(
         # A conserved quantity would show only its round-off.
         changing = [name for name in names[1:] if _changes(series[name])]
         groups = [usual] if usual else [[name] for name in changing or names[-1:]][:MOST_COLUMNS]
+    fitted = next((group for group in groups if group[-1] == "brms"), window and groups[0])
     panels = []
     for group in groups:
-        fitted = group[-1] == "brms" or (window and group is groups[0])
-        fit = _clear_growth(series[group[-1]], window) if fitted else None
+        fit = _clear_growth(series[group[-1]], window) if group is fitted else None
         panels.append(_columns_panel(series, group, fit))
     return panels
 
@@ -152,6 +154,7 @@ def averages_panels(run: Run) -> list[Panel]:
             t, profile[axis], values.T, cmap=colours, vmin=low, vmax=high, rasterized=True
         )
         add_colour_bar(axes, picture)
+        axes.locator_params(axis="x", nbins=MOST_TIME_TICKS)
         axes.set(xlabel="$t$", ylabel=f"${axis}$", title=title, xlim=(t[0], t[-1]))
 
     return [draw]

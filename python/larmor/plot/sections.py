@@ -28,8 +28,10 @@ def _choose_names(source: xr.Dataset, wanted: Sequence[str] | None) -> list[str]
     usual = [name for name in ("rho", "lnrho", "T", "p", "uz", "Bx", "By", "Bz") if name in names]
     ignored = {"ax", "ay", "az", "jx", "jy", "jz"}
     vectors = [name for name in names if name[:-1] in ("u", "B")]
+    ignored |= {"floored", *(name for name in names if name.endswith("_upper"))}
     own = [name for name in names if name not in {*usual, *vectors, *ignored}]
-    ranked = dict.fromkeys([*own, *usual, *vectors] if own or usual or vectors else names)
+    density = [name for name in usual if name == "rho"]
+    ranked = dict.fromkeys([*density, *own, *usual, *vectors] or names)
     varying = (name for name in ranked if _varies(source[name].isel(t=-1).values))
     return list(islice(varying, MOST_FIELDS)) or list(ranked)[:1]
 
