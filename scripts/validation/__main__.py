@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from . import CHECKS, page
-from .runs import ROOT, Runner, Unavailable
+from .runs import ROOT, RunFailed, Runner, Unavailable
 
 
 def read_options() -> argparse.Namespace:
@@ -36,6 +36,10 @@ def main() -> int:
             findings = CHECKS[name](runner)
         except Unavailable as reason:
             print(f"{name}: skipped, since {reason}")
+            continue
+        except RunFailed as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            failed.append(name)
             continue
         print(f"{name}: {runner.cpu_seconds:.0f} core-seconds")
         print(*(f"  {row}" for row in findings.rows), sep="\n", flush=True)

@@ -1,5 +1,6 @@
-"""Running larmor, and reading what it wrote."""
+"""Running larmor, and reading what it wrote. The Python package is no part of what is judged."""
 
+import os
 import resource
 import subprocess
 from dataclasses import dataclass
@@ -12,13 +13,17 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parents[2]
 CONFIG = ROOT / "config"
 CASES = Path(__file__).resolve().parent / "cases"
-REFERENCE = ROOT.parent / "shared/reference"
+REFERENCE = Path(os.environ.get("LARMOR_REFERENCE_DIR", ROOT.parent / "shared/reference"))
 
 Array = NDArray[np.float64]
 
 
 class Unavailable(Exception):
     """A check lacks data that is no part of the project."""
+
+
+class RunFailed(Exception):
+    """A run ended with another status than 0."""
 
 
 class Series:
@@ -76,5 +81,5 @@ class Runner:
         )
         self.cpu_seconds += children_cpu_seconds() - before
         if job.returncode != 0:
-            raise RuntimeError(f"the run {folder} failed:\n{job.stdout}{job.stderr}")
+            raise RunFailed(f"the run {folder} failed:\n{job.stdout}{job.stderr}")
         return Run(folder)

@@ -1,14 +1,15 @@
 """larmor import, on the Pencil Code's own output and on files in its format."""
 
+import os
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, attribute, fields
+from helpers import attribute, fields
 from larmor.pencil import main
 
-REFERENCE = ROOT.parent / "shared/reference"
+REFERENCE = Path(os.environ["LARMOR_REFERENCE_DIR"])
 SPACING, ORIGIN = np.array([0.5, 0.25, 2]), np.array([-1, 0, 3])
 
 

@@ -9,7 +9,8 @@ sys.path.insert(0, str(ROOT / "scripts"))
 from validation import CHECKS
 from validation.runs import Runner, Unavailable
 
-# The helical dynamo and the walls have tests of their own, and the turbulent runs take minutes.
+# The helical dynamo and the walls have tests of their own, and the turbulent runs, the circular
+# wave and the field loop take minutes.
 QUICK = [
     "pencil_code",
     "roberts",

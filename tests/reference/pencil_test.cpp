@@ -55,7 +55,7 @@ Solution read_state(const std::filesystem::path& path, const Geometry& grid, con
 
 // Of the three cases, this one has every term that the others have.
 TEST(PencilCode, AgreesAfterFiftyStepsOfRotatingMhd) {
-    const auto folder = source_dir() / "../shared/reference/rotating";
+    const auto folder = folder_from("LARMOR_REFERENCE_DIR", "reference") / "rotating";
     if (!std::filesystem::exists(folder)) GTEST_SKIP() << "no results in " << folder;
     const toml::table file = toml::parse_file((folder / "case.toml").string());
     Geometry grid{.size = triple(file["grid"]["size"])};

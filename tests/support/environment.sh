@@ -34,5 +34,8 @@ set_default HWLOC_COMPONENTS -gl,-opencl
 set_default LSAN_OPTIONS "suppressions='$LARMOR_SOURCE_DIR/tests/support/leaks.supp':print_suppressions=0"
 set_default UBSAN_OPTIONS print_stacktrace=1
 
+# Other codes' results, which are no part of Larmor. Tests that need them skip without them.
+set_default LARMOR_REFERENCE_DIR "$LARMOR_SOURCE_DIR/../shared/reference"
+
 set_default GTEST_COLOR no # mpiexec looks like a terminal
 set_default PYTHONDONTWRITEBYTECODE 1
