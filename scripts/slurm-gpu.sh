@@ -45,6 +45,8 @@ larmor=$(command -v "${LARMOR:-larmor}") ||
     fail "can't find ${LARMOR:-larmor}: put it on PATH, or set LARMOR to the program's path" 1
 
 export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
+# A rank has up to 59 streams, and those that share one of CUDA's 8 queues can hold each other up.
+export CUDA_DEVICE_MAX_CONNECTIONS=${CUDA_DEVICE_MAX_CONNECTIONS:-32}
 
 # Killing the other ranks as soon as one exits with 75 would hide that status. They get two minutes.
 status=0

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cerrno>
+#include <system_error>
 
 #include "acc/driver/output.hpp"
 
@@ -25,7 +27,15 @@ int run(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    fmt::print("{}", larmor::acc::output_for(larmor::acc::parse_request(model, settings), kind));
+    const larmor::acc::Request request = larmor::acc::parse_request(model, settings);
+    const larmor::acc::Program program = larmor::acc::compile_request(request);
+    for (const std::string& warning : program.warnings) {
+        fmt::print(stderr, "acc: warning: {}\n", warning);
+    }
+    fmt::print("{}", larmor::acc::output_for(request, program, kind));
+    if (std::fflush(stdout) != 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
     return 0;
 }
 

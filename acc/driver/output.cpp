@@ -8,8 +8,7 @@
 
 namespace larmor::acc {
 
-std::string output_for(const Request& request, const std::string& kind) {
-    const Program program = compile_request(request);
+std::string output_for(const Request& request, const Program& program, const std::string& kind) {
     std::string text;
     if (kind == "ir") {
         for (const Kernel& kernel : program.kernels) text += to_text(kernel) + '\n';

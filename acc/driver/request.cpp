@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "acc/ir/lower.hpp"
+
 namespace larmor::acc {
 namespace {
 
@@ -29,14 +31,19 @@ std::vector<Snippet> elements_of(const std::string& setting, std::size_t start) 
 
 std::int64_t count_in(const Snippet& snippet) {
     constexpr std::int64_t most = std::int64_t{1} << 20;
-    const std::string text =
-        snippet.text.substr(std::min(snippet.text.find_first_not_of(' '), snippet.text.size()));
+    std::string text = snippet.text;
+    text.erase(0, text.find_first_not_of(' ')).erase(text.find_last_not_of(' ') + 1);
     std::int64_t count = 0;
     const auto result = std::from_chars(text.data(), text.data() + text.size(), count);
     if (result.ptr != text.data() + text.size() || count < 1 || count > most) {
         throw InputError(snippet.place, fmt::format("expected a whole number from 1 to {}", most));
     }
     return count;
+}
+
+const Snippet& only_value(const Binding& binding) {
+    if (binding.value.size() == 1) return binding.value.front();
+    throw InputError(binding.place, binding.name + " takes one value");
 }
 
 // Whether the binding was one of the grid's.
@@ -50,12 +57,12 @@ bool set_grid(Geometry& geometry, const Binding& binding) {
             geometry.cells[axis] = count_in(binding.value[axis % binding.value.size()]);
         }
     } else if (binding.name == "order") {
-        geometry.order = static_cast<int>(count_in(first));
+        geometry.order = static_cast<int>(count_in(only_value(binding)));
         if (geometry.order > 8 || geometry.order % 2 != 0) {
             throw InputError(first.place, "the order is 2, 4, 6 or 8");
         }
     } else if (binding.name == "precision") {
-        if (first.text != "single" && first.text != "double") {
+        if (only_value(binding).text != "single" && first.text != "double") {
             throw InputError(first.place, "the precision is single or double");
         }
         geometry.precision = first.text == "single" ? Precision::float32 : Precision::float64;
@@ -83,10 +90,13 @@ Request parse_request(const std::string& model, const std::vector<std::string>& 
             binding.name.erase(0, binding.name.find('.') + 1);
         }
         if (!is_parameter && binding.name == "arch") {
-            request.architecture = binding.value[0].text;
+            request.architecture = only_value(binding).text;
         } else if (!is_parameter && binding.name == "schedule") {
-            request.schedule = binding.value[0].text;
+            request.schedule = only_value(binding).text;
         } else if (is_parameter || !set_grid(geometry, binding)) {
+            if (setting.starts_with("grid.")) {
+                throw InputError(place, "of the grid, acc takes only cells, order and precision");
+            }
             request.settings.parameters.push_back(std::move(binding));
         }
     }
@@ -100,7 +110,9 @@ Program compile_request(const Request& request) {
     for (const NamedNode& diagnostic : model.equations().diagnostics) {
         workload.measurements[0].push_back(diagnostic.node);
     }
-    return lower(model.equations(), workload);
+    Program program = lower(model.equations(), workload);
+    for (const std::string& warning : model.warnings()) program.warnings.push_back(warning);
+    return program;
 }
 
 }  // namespace larmor::acc

@@ -69,6 +69,10 @@ std::string offset_text(Int3 offset) {
     return added_text(offset.x) + term_text(offset.y, "row") + term_text(offset.z, "plane");
 }
 
+bool is_spelled_out(const Node& node) {
+    return node.op == Op::constant || node.op == Op::argument || node.op == Op::neg;
+}
+
 std::string value_name(NodeId node) { return fmt::format("v{}", node); }
 
 std::string operation_text(const Node& node, const std::function<std::string(NodeId)>& spell) {

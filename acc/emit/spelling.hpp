@@ -20,6 +20,9 @@ std::string array_name(const Kernel& kernel, Array array);
 std::string offset_text(Int3 offset);
 std::string added_text(std::int64_t amount);
 
+// Constants, arguments and signs get no name: they are written where they are used.
+bool is_spelled_out(const Node& node);
+
 std::string value_name(NodeId node);
 
 // An operation that isn't a leaf, on operands as `spell` writes them.

@@ -9,6 +9,9 @@ namespace larmor::acc {
 
 enum class Backend { cpu, cuda };
 
+// In cells: a sector of memory, and enough that a slab across x isn't all waste.
+inline constexpr std::int64_t cuda_x_alignment = 8;
+
 // What the emitters need to know of a device.
 struct Target {
     Backend backend = Backend::cpu;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "acc/ir/phases.hpp"
+#include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
 namespace {

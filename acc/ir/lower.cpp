@@ -1,53 +1,21 @@
 // The passes, in order: from a model's equations and a workload to kernels.
 
+#include "acc/ir/lower.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "acc/base/error.hpp"
 #include "acc/ir/extract_arguments.hpp"
 #include "acc/ir/form_fmas.hpp"
-#include "acc/ir/program.hpp"
+#include "acc/ir/kernel_checks.hpp"
 #include "acc/ir/rewrite.hpp"
 #include "acc/ir/stages.hpp"
 
 namespace larmor::acc {
 namespace {
-
-constexpr std::int64_t max_halo = 32;
-constexpr std::int64_t max_cells_along_axis = std::int64_t{1} << 30;  // kernels count them in ints
-constexpr NodeId max_kernel_nodes = 50'000;
-constexpr std::size_t max_kernel_words = 480;  // CUDA passes a kernel at most 4 KB
-
-void check_limits(const Kernel& kernel) {
-    const Int3 radius = radius_of(kernel.footprint());
-    for (int axis = 0; axis < 3; ++axis) {
-        if (radius[axis] > max_halo) {
-            throw InputError(fmt::format(
-                "a stencil in '{}' reaches {} cells along {}, and the limit is {}; store nested "
-                "stencils in aux fields",
-                kernel.name, radius[axis], axis_name(axis), max_halo));
-        }
-        if (kernel.graph.cells()[axis] > max_cells_along_axis) {
-            throw InputError(fmt::format("the grid is too large: the limit along {} is {} cells",
-                                         axis_name(axis), max_cells_along_axis));
-        }
-    }
-    if (kernel.graph.size() > max_kernel_nodes) {
-        throw InputError(
-            fmt::format("'{}' has {} operations a cell, and the limit is {}; store nested stencils "
-                        "in aux fields",
-                        kernel.name, kernel.graph.size(), max_kernel_nodes));
-    }
-    if (kernel.arrays().size() + kernel.arguments.size() + kernel.reductions.size() >
-        max_kernel_words) {
-        throw InputError(fmt::format(
-            "'{}' uses more than {} arrays, reductions and values that change with time",
-            kernel.name, max_kernel_words));
-    }
-}
 
 // What the last kernel of a pass does.
 struct Goal {
@@ -81,6 +49,7 @@ public:
         }
         for (const auto& values : workload.samples) add_sample(values);
         add_ghost_fills();
+        if (program_.equations.geometry.precision == Precision::float32) warn_of_overflow();
         return std::move(program_);
     }
 
@@ -230,6 +199,19 @@ private:
         program_.ghost_fills = plan_ghosts(program_.equations, read);
         for (GhostFill& fill : program_.ghost_fills) {
             fill.kernel = make_kernel("fill_ghosts", std::move(fill.kernel.stores), {});
+        }
+    }
+
+    // Not an error, since dividing by 1e300 is a way to turn a term off.
+    void warn_of_overflow() {
+        for (const Kernel& kernel : program_.kernels) {
+            const std::optional<double> factor = factor_beyond_float(kernel);
+            if (!factor) continue;
+            program_.warnings.push_back(
+                fmt::format("'{}' multiplies or divides by {:g}, which is infinite in single "
+                            "precision; choose other units, or double precision",
+                            kernel.name, *factor));
+            return;
         }
     }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "acc/ir/phases.hpp"
+#include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
 namespace {

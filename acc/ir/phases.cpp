@@ -171,11 +171,6 @@ std::vector<Group> independent_groups(const Graph& graph, std::span<const NodeId
 
 }  // namespace
 
-NodeId without_sign(const Graph& graph, NodeId node) {
-    while (graph[node].op == Op::neg) node = graph[node].in[0];
-    return node;
-}
-
 std::vector<Phase> split_into_phases(const Graph& graph, std::span<const NodeId> roots,
                                      std::size_t breadth) {
     return Splitter(graph, roots).split(breadth);

@@ -14,9 +14,6 @@ struct Phase {
     std::vector<NodeId> nodes;     // operations on fields; no leaves but random ones, and no signs
 };
 
-// A sign costs nothing, since whatever uses it absorbs it. This is the value beneath.
-NodeId without_sign(const Graph& graph, NodeId node);
-
 // Splits the work that depends on fields or random numbers into phases that read the neighbours of
 // one field each. Between them as few values are carried as can be (a minimum cut), so a back end
 // can make each a loop with few streams, or keep a thread's registers few.

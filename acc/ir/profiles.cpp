@@ -22,7 +22,7 @@ std::vector<Profile> costly_profiles(const Graph& graph, std::span<const NodeId>
     const auto is_profile = [&](NodeId node) { return profile_axis(graph[node]).has_value(); };
     const auto is_costly = [&](NodeId node) {
         const Op op = graph[node].op;
-        return op == Op::div || op == Op::sqrt || op >= Op::pow;
+        return op == Op::div || op == Op::sqrt || is_transcendental(op);
     };
     std::vector<Profile> profiles;
     for (const NodeId node : reachable(graph, roots, is_profile)) {

@@ -25,6 +25,18 @@ const Pass& Program::substep(std::size_t index) const {
     return index + 1 < substeps_of(equations.scheme).size() ? middle_substep : last_substep;
 }
 
+std::vector<Pass> Program::updates_of_a_step() const {
+    std::vector<Pass> updates;
+    const auto add = [&](const Pass& pass) {
+        if (pass.empty()) return;
+        updates.push_back(pass);
+        if (!correction.empty()) updates.push_back(correction);
+    };
+    for (std::size_t i = 0; i < substeps_of(equations.scheme).size(); ++i) add(substep(i));
+    add(replacement);
+    return updates;
+}
+
 std::set<Pass> Program::passes() const {
     std::set<Pass> all{first_substep, middle_substep, last_substep, replacement,
                        correction,    initial,        inspection};

@@ -8,7 +8,6 @@
 #include "acc/ir/equations.hpp"
 #include "acc/ir/ghosts.hpp"
 #include "acc/ir/kernel.hpp"
-#include "acc/ir/workload.hpp"
 
 namespace larmor::acc {
 
@@ -51,7 +50,10 @@ struct Program {
     // For comparison: footprints then include the edges and corners that nothing reads.
     bool whole_halos = false;
 
+    std::vector<std::string> warnings;
+
     const Pass& substep(std::size_t index) const;  // as in substeps_of(equations.scheme)
+    std::vector<Pass> updates_of_a_step() const;   // in order, each as often as it runs
     std::set<Pass> passes() const;
     Footprint footprint(const Pass& pass) const;
     // The halos to fill before each kernel of a pass: first all that the pass reads of the state,
@@ -64,8 +66,5 @@ struct Program {
     // The arrays needed beside the current copy of each field.
     int spare_arrays() const;
 };
-
-// Runs the passes. Throws InputError if a stencil reaches too far.
-Program lower(Equations equations, const Workload& workload);
 
 }  // namespace larmor::acc

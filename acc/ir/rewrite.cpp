@@ -34,6 +34,11 @@ std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots,
     return order;
 }
 
+NodeId without_sign(const Graph& graph, NodeId node) {
+    while (graph[node].op == Op::neg) node = graph[node].in[0];
+    return node;
+}
+
 NodeId remake(Graph& graph, const Node& node) {
     if (is_leaf(node.op)) return graph.intern(node);
     return graph.apply(node.op, node.in[0], node.in[1], node.in[2]);

@@ -14,6 +14,9 @@ namespace larmor::acc {
 std::vector<NodeId> reachable(const Graph& graph, std::span<const NodeId> roots,
                               const std::function<bool(NodeId)>& is_opaque = {});
 
+// A sign costs nothing, since whatever uses it absorbs it. This is the value beneath.
+NodeId without_sign(const Graph& graph, NodeId node);
+
 // Makes `node`, whose operands are in `graph` already, and simplifies it.
 NodeId remake(Graph& graph, const Node& node);
 

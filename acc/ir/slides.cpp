@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "acc/ir/phases.hpp"
+#include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "acc/sema/builtins.hpp"
-#include "acc/sema/expander.hpp"
+#include "acc/sema/scope.hpp"
 
 namespace larmor::acc {
 namespace {

@@ -12,12 +12,6 @@
 
 namespace larmor::acc {
 
-// A name was used whose declarations all stand under an `if` that isn't taken.
-class AbsentName : public SourceError {
-public:
-    using SourceError::SourceError;
-};
-
 // Turns name-checked expressions into the graph. Functions are inlined, and a declared name is
 // worked out once, when it is first needed. Expressions are in expander.cpp, and names in
 // expander_names.cpp.

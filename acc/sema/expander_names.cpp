@@ -132,7 +132,7 @@ NodeId Expander::add_field(const Declaration& declaration, int axis,
             declaration.name.at,
             fmt::format("another field is already stored as '{}'; choose another name", name));
     }
-    if (fields.size() == limits::fields) {
+    if (fields.size() >= limits::fields) {
         throw SourceError(declaration.name.at,
                           fmt::format("a model may have at most {} fields, counting components and "
                                       "aux fields",

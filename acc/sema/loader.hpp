@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "acc/sema/model.hpp"
+#include "acc/sema/model_files.hpp"
 #include "acc/sema/scope.hpp"
 
 namespace larmor::acc {

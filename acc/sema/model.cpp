@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "acc/sema/diagnostics.hpp"
 #include "acc/sema/elaborate.hpp"
 #include "acc/sema/initial.hpp"
 #include "acc/sema/name_check.hpp"

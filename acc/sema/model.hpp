@@ -9,17 +9,11 @@
 #include "acc/base/geometry.hpp"
 #include "acc/base/snippet.hpp"
 #include "acc/ir/equations.hpp"
+#include "acc/sema/model_files.hpp"
 
 namespace larmor::acc {
 
 struct Outputs;
-
-// Where a model comes from: one that ships ("mhd"), or an .ac file.
-struct ModelReference {
-    std::string name;
-    std::filesystem::path folder;  // a relative path starts here
-    Place place;
-};
 
 // One item of a case's [boundary], in one of three forms:
 //   "outflow"               only `condition`, which serves every field or names a set
@@ -43,12 +37,6 @@ struct Settings {
     std::optional<Geometry> geometry;  // without it, only Model::number works
     double courant = 0.9;
     std::vector<WallSettings> walls;  // both of each axis that isn't periodic in `geometry`
-};
-
-struct SourceText {
-    std::string name;  // under which an import finds it, with ".ac"
-    std::string text;
-    bool shipped = false;
 };
 
 // A parsed and checked model, in whose scope a case's expressions are read. Everything here
@@ -104,8 +92,5 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
-
-// The names of the models that ship.
-std::vector<std::string> shipped_models();
 
 }  // namespace larmor::acc

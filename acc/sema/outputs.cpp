@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "acc/sema/elaborate.hpp"
+#include "acc/sema/diagnostics.hpp"
 
 namespace larmor::acc {
 namespace {

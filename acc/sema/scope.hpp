@@ -12,6 +12,12 @@ namespace larmor::acc {
 
 class Module;
 
+// A name was used whose declarations all stand under an `if` that isn't taken.
+class AbsentName : public SourceError {
+public:
+    using SourceError::SourceError;
+};
+
 struct Symbol {
     const Declaration* declaration = nullptr;
     const Module* module = nullptr;  // in whose scope its value is read

@@ -2,8 +2,6 @@
 
 #include <span>
 
-#include "acc/sema/model.hpp"
-
 namespace larmor::acc {
 namespace {
 

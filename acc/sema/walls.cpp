@@ -1,6 +1,7 @@
 #include "acc/sema/walls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 #include <set>

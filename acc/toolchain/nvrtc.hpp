@@ -13,7 +13,6 @@ struct KernelResources {
     std::int64_t registers = 0;
     std::int64_t stack_bytes = 0;
     std::int64_t spill_store_bytes = 0;
-    std::int64_t spill_load_bytes = 0;
     std::int64_t shared_bytes = 0;  // static only
 };
 

@@ -22,7 +22,6 @@ KernelResources parse_ptxas_log(const std::string& log) {
     return {.registers = largest_figure_before(log, " registers"),
             .stack_bytes = largest_figure_before(log, " bytes stack frame"),
             .spill_store_bytes = largest_figure_before(log, " bytes spill stores"),
-            .spill_load_bytes = largest_figure_before(log, " bytes spill loads"),
             .shared_bytes = largest_figure_before(log, " bytes smem")};
 }
 

@@ -1,3 +1,3 @@
 larmor_layer(analysis
     PUBLIC larmor_grid larmor_comm larmor_device
-    PRIVATE larmor_engine larmor::fftw OpenMP::OpenMP_CXX)
+    PRIVATE larmor::fftw OpenMP::OpenMP_CXX)

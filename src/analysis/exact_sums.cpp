@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "engine/limbs.hpp"
+#include "acc/emit/limbs.hpp"
 
 namespace larmor {
 
@@ -35,9 +35,9 @@ std::vector<double> FixedPointBins::totals(const Communicator& ranks) const {
     std::vector<double> sums;
     for (const Bin& bin : bins_) {
         const std::int64_t* own = &limbs[sums.size() * prelude::limb_count];
-        sums.push_back(bin.scale == 0
-                           ? std::numeric_limits<double>::quiet_NaN()
-                           : value_of_limbs(own, limb_bits, limb_bits - std::ilogb(bin.scale)));
+        sums.push_back(bin.scale == 0 ? std::numeric_limits<double>::quiet_NaN()
+                                      : acc::value_of_limbs(own, limb_bits,
+                                                            limb_bits - std::ilogb(bin.scale)));
     }
     return sums;
 }

@@ -1,6 +1,7 @@
 #include "capi/embedded_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -60,6 +61,7 @@ void EmbeddedRun::step(std::int64_t steps) {
     });
     prepare();
     for (; steps > 0; --steps) take_step(std::nullopt);
+    finish_sends();
 }
 
 void EmbeddedRun::advance(double time) {
@@ -69,6 +71,7 @@ void EmbeddedRun::advance(double time) {
     });
     prepare();
     while (clock().time < time) take_step(time);
+    finish_sends();
 }
 
 void EmbeddedRun::get_field(const std::string& name, double* values, Int3 extent) {
@@ -84,7 +87,7 @@ void EmbeddedRun::set_field(const std::string& name, const double* values, Int3 
         require_finite(name, values);
         return found;
     });
-    fields_were_set_ = true;
+    set_fields_.insert(name);
     readings_.reset();
     together(ranks(),
              [&] { fill_values(simulation_.state(), field, [&](Int3) { return *values++; }); });
@@ -133,9 +136,25 @@ void EmbeddedRun::require_finite(const std::string& name, const double* values) 
 // The time step waits until all fields are set, since a mix of old and new may allow none.
 void EmbeddedRun::prepare() {
     if (failed_step_) std::rethrow_exception(failed_step_);
-    if (fields_were_set_) simulation_.adopt_state();
-    fields_were_set_ = false;
+    if (set_fields_.empty()) return;
+    together(ranks(), [&] { require_both_faces(); });
+    simulation_.adopt_state();
+    set_fields_.clear();
 }
+
+void EmbeddedRun::require_both_faces() const {
+    const std::vector<acc::Field>& fields = problem_.program.equations.fields;
+    for (const acc::Field& lower : fields) {
+        if (!lower.upper) continue;
+        const std::string& upper = fields[*lower.upper].name;
+        if (set_fields_.contains(lower.name) == set_fields_.contains(upper)) continue;
+        throw InputError(fmt::format("between walls {} and {} hold each cell's two faces; set both",
+                                     lower.name, upper));
+    }
+}
+
+// MPI may need this rank to move them, and its neighbours would wait while the caller works.
+void EmbeddedRun::finish_sends() { simulation_.engine().synchronize(); }
 
 void EmbeddedRun::take_step(std::optional<double> end) {
     readings_.reset();

@@ -4,6 +4,7 @@
 #include <exception>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ private:
     int checked_field(const std::string& name, Int3 extent) const;
     void require_finite(const std::string& name, const double* values) const;
     void prepare();
+    void require_both_faces() const;
+    void finish_sends();
     void take_step(std::optional<double> end);
 
     Setup setup_;
@@ -48,8 +51,8 @@ private:
     Placement placement_;
     Simulation simulation_;
     std::optional<Readings> readings_;  // of the present state
-    bool fields_were_set_ = false;
-    std::exception_ptr failed_step_;  // the state is then at no known time
+    std::set<std::string> set_fields_;  // since the time step was chosen
+    std::exception_ptr failed_step_;    // the state is then at no known time
 };
 
 }  // namespace larmor

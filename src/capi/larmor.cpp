@@ -1,6 +1,7 @@
 #include "capi/larmor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 #include <memory>

@@ -1,5 +1,7 @@
 larmor_layer(cli PUBLIC larmor_run PRIVATE larmor::hdf5 tomlplusplus::tomlplusplus)
 target_compile_definitions(larmor_cli PUBLIC LARMOR_VERSION="${PROJECT_VERSION}")
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH dependencies_bin)
+target_compile_definitions(larmor_cli PRIVATE LARMOR_DEPENDENCIES_BIN="${dependencies_bin}")
 
 file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/larmor/*.py)
 larmor_embed(larmor_cli python ${package} RELATIVE ${PROJECT_SOURCE_DIR}/python)

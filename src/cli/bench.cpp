@@ -7,8 +7,8 @@
 #include "comm/session.hpp"
 #include "comm/together.hpp"
 #include "grid/exchange_plan.hpp"
-#include "run/benchmark.hpp"
 #include "run/format.hpp"
+#include "run/measure/benchmark.hpp"
 #include "run/run.hpp"
 
 namespace larmor {

@@ -8,7 +8,7 @@
 #include "comm/together.hpp"
 #include "device/probe.hpp"
 #include "run/format.hpp"
-#include "run/network_probe.hpp"
+#include "run/measure/network_probe.hpp"
 #include "run/run.hpp"
 
 namespace larmor {

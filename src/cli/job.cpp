@@ -1,5 +1,7 @@
 #include "cli/job.hpp"
 
+#include <hdf5.h>
+
 #include <cstdio>
 
 #include "comm/together.hpp"
@@ -53,6 +55,8 @@ Status Job::fail(const std::exception& error) {
 
 void Job::join(const std::exception_ptr& failure) {
     session_.emplace();
+    // A damaged file makes HDF5 1.10 leak, and it would then report an "infinite loop" at exit.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     agree_on(ranks_.emplace(Communicator::world()), failure);
 }
 

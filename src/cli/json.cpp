@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <cmath>
 #include <cstdio>
+#include <system_error>
 
 namespace larmor {
 namespace {
@@ -47,8 +49,9 @@ JsonObject& JsonObject::list(std::string_view key, const std::vector<JsonObject>
 }
 
 void JsonObject::print() const {
-    fmt::print("{}\n", render());
-    std::fflush(stdout);
+    if (std::puts(render().c_str()) < 0 || std::fflush(stdout) != 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
 }
 
 JsonObject& JsonObject::add(std::string_view key, const std::string& rendered) {

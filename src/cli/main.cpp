@@ -2,6 +2,7 @@
 #include <map>
 #include <memory>
 
+#include "acc/base/text.hpp"
 #include "cli/commands.hpp"
 
 namespace larmor {
@@ -42,6 +43,7 @@ public:
         if (count > 1 && python_modules_.contains(words[1])) {
             become_python(python_modules_.at(words[1]), {words + 2, words + count});
         }
+        if (count > 1 && words[1][0] != '-') require_command(words[1]);
         try {
             app_.parse(count, words);
         } catch (const CLI::Success& request) {
@@ -55,6 +57,17 @@ public:
     }
 
 private:
+    void require_command(const std::string& word) const {
+        std::vector<std::string> names;
+        for (const CLI::App* command : app_.get_subcommands({})) {
+            if (command->get_name() == word) return;
+            names.push_back(command->get_name());
+        }
+        const std::string nearest = suggestion(word, names);
+        throw InputError("there is no command '" + word + "'" +
+                         (nearest.empty() ? "; see larmor --help" : nearest));
+    }
+
     template <class Arguments>
     std::pair<CLI::App&, Arguments&> add(const char* name, const char* summary,
                                          Status (*command)(const Arguments&, Job&)) {

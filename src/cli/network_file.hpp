@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "run/network_probe.hpp"
+#include "run/measure/network_probe.hpp"
 
 namespace larmor {
 

@@ -13,7 +13,7 @@
 namespace larmor {
 namespace {
 
-// Bytes are those of the first device, whose subdomain is the largest.
+// Bytes are those of the busiest device.
 struct PlanFigures {
     Decomposition decomposition;
     double on_node_bytes = 0, off_node_bytes = 0;  // sent in one exchange
@@ -36,7 +36,8 @@ PlanFigures figures_of(const Problem& problem, const Machine& machine, const Rat
     const acc::Footprint footprint = problem.program.step_footprint();
     const Decomposition decomposition(grid.cells, machine, HaloCost::real(footprint),
                                       decomposition_options(problem.settings));
-    const ExchangePlan exchange = plan_exchange(decomposition, 0, footprint);
+    const ExchangePlan exchange =
+        plan_exchange(decomposition, decomposition.busiest_rank(), footprint);
     const Traffic traffic = traffic_of(exchange);
     return {
         .decomposition = decomposition,

@@ -62,8 +62,7 @@ Proposal::Proposal(const Problem& problem, const Decomposition& decomposition,
     if (!arguments.network_file.empty()) adopt_network();
 
     const acc::Program& program = problem.program;
-    for (const acc::Pass& pass : {program.first_substep, program.middle_substep,
-                                  program.last_substep, program.replacement}) {
+    for (const acc::Pass& pass : program.updates_of_a_step()) {
         for (const acc::Footprint& halos : program.exchanges(pass)) {
             if (!halos.empty()) exchanges_.push_back(halos);
         }
@@ -85,8 +84,7 @@ Proposal::Outlook Proposal::outlook(const Decomposition& decomposition) const {
     Outlook found{
         .forecast = forecast_step(decomposition, exchanges_, rates_),
         .device_bytes = static_cast<double>(memory_needed(problem_.program, decomposition)),
-        .host_bytes = static_cast<double>(
-            analysis_bytes(problem_.analysis, problem_.settings, decomposition))};
+        .host_bytes = static_cast<double>(output_bytes(problem_, decomposition))};
     const double device_seconds = found.forecast.step * decomposition.ranks();
     found.efficiency = 1e-9 * rates_.compute_ns *
                        static_cast<double>(decomposition.cells().product()) / device_seconds;
@@ -125,7 +123,7 @@ void Proposal::report(Log& log, JsonObject& result) const {
     } else {
         log.item("cost", "unknown: give time.end and an estimate of time.dt, or time.steps");
     }
-    log.item("peak", fmt::format("{} a rank, of which the analyses take {} on the host",
+    log.item("peak", fmt::format("{} a rank, of which the outputs take {} on the host",
                                  format_bytes(found.device_bytes + found.host_bytes),
                                  format_bytes(found.host_bytes)));
     result.text("network", network_source_).number("steps", budget_.steps.value_or(NAN));

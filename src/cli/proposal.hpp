@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "grid/forecast.hpp"
-#include "run/budget.hpp"
+#include "run/measure/budget.hpp"
 
 namespace larmor {
 

@@ -59,6 +59,7 @@ std::vector<std::string> folders_to_search(const std::filesystem::path& self) {
     for (std::string& folder : acc::split(acc::environment("PATH").value_or(""), ":")) {
         if (!folder.empty()) folders.push_back(std::move(folder));
     }
+    folders.emplace_back(LARMOR_DEPENDENCIES_BIN);  // of a conda environment that isn't active
     folders.emplace_back("/usr/bin");
     return folders;
 }

@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -6,8 +7,8 @@
 #include "cli/json.hpp"
 #include "comm/together.hpp"
 #include "run/format.hpp"
+#include "run/measure/verification.hpp"
 #include "run/run.hpp"
-#include "run/verification.hpp"
 
 namespace larmor {
 namespace {
@@ -74,9 +75,11 @@ Status verify_command(const VerifyArguments& arguments, Job& job) {
 
     bool passed = true;
     double ulps = 0;
+    std::set<std::string> unknown;
     std::vector<JsonObject> results;
     for (const CaseDocument& document : cases) {
         const Verification result = verify_case(document, setup.hardware, ranks);
+        unknown = result.unknown_parameters;
         print_errors(result, log);
         results.push_back(errors_as_json(result));
         for (const FieldErrors& field : result.fields) {
@@ -91,6 +94,11 @@ Status verify_command(const VerifyArguments& arguments, Job& job) {
     }
     together(ranks, [&] {
         if (passed) return;
+        if (!unknown.empty()) {
+            throw InputError(
+                fmt::format("the reference solver has no term for {}; verify without that",
+                            fmt::join(unknown, ", ")));
+        }
         throw std::runtime_error(
             fmt::format("verification failed: the kernels differ from the reference solver, by up "
                         "to {:.3g} ulps",

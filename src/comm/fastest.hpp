@@ -12,8 +12,8 @@ struct CollectiveChoice {
     std::string summary;  // for the log: its name, and the times if any were taken
 };
 
-// These are collective, and choose alike on all ranks. A method other than `automatic` is kept.
-// That one is the fastest if `may_time` and there are several ranks, and otherwise MPI's own.
+// These are collective, and choose alike on all ranks. A named method is kept. `automatic` gives
+// the fastest if `may_time` and there are several ranks, and otherwise MPI's own.
 CollectiveChoice choose_reduction(const Communicator& ranks, Collective wanted, bool may_time);
 CollectiveChoice choose_transpose(const Communicator& ranks, const TransposeCounts& counts,
                                   Collective wanted, bool may_time);

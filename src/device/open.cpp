@@ -3,8 +3,9 @@
 #include <stdexcept>
 
 #include "device/cpu/cpu_device.hpp"
-#include "device/cpu/limits.hpp"
+#include "device/cuda/context.hpp"
 #include "device/cuda/cuda_device.hpp"
+#include "device/host_limits.hpp"
 
 namespace larmor {
 namespace {
@@ -16,9 +17,10 @@ OpenedDevice open_cpu(const DeviceRequest& request) {
 }
 
 OpenedDevice open_gpu(const DeviceRequest& request) {
-    auto driver = std::make_shared<const cuda::Driver>();
+    const auto driver = std::make_shared<const cuda::Driver>();
     const GpuChoice choice = choose_gpu(request.local, driver->gpu_count());
-    OpenedDevice opened{.device = make_cuda_device(std::move(driver), choice.index)};
+    OpenedDevice opened{.device = make_cuda_device(driver, choice.index)};
+    if (request.shared_with_mpi) cuda::keep_context_until_exit(*driver, choice.index);
     if (!choice.warning.empty()) opened.warnings.push_back(choice.warning);
     return opened;
 }

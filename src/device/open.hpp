@@ -15,6 +15,7 @@ struct DeviceRequest {
     DeviceKind kind = DeviceKind::automatic;
     int threads = 0;  // for the CPU; 0 takes default_threads
     LocalRank local = local_rank();
+    bool shared_with_mpi = false;  // then a GPU stays open until the process ends
 };
 
 struct OpenedDevice {

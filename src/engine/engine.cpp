@@ -84,11 +84,8 @@ struct Engine::Parts {
 
     std::vector<LoadedKernel*> step_kernels() {
         std::set<int> used;
-        for (const acc::Pass& pass :
-             {program.first_substep, program.middle_substep, program.last_substep,
-              program.replacement, program.correction}) {
+        for (const acc::Pass& pass : program.updates_of_a_step())
             used.insert(pass.begin(), pass.end());
-        }
         std::vector<LoadedKernel*> found;
         found.reserve(used.size());
         for (const int kernel : used) found.push_back(&kernels[kernel]);
@@ -164,9 +161,13 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
     Tuner tuner(parts_->subdomain, *emitter_, loader_, cache, parts_->staging);
     if (options.schedule.empty()) {
         tuner.tune(parts_->step_kernels(), options.tuning);
-    } else {
-        for (LoadedKernel& kernel : parts_->kernels) tuner.impose(kernel, options.schedule);
+        rejected_schedules_ = tuner.rejections();
+        return;
     }
+    bool is_offered = false;
+    for (LoadedKernel& kernel : parts_->kernels)
+        is_offered |= tuner.impose(kernel, options.schedule);
+    if (!is_offered) throw std::logic_error("no kernel has the schedule " + options.schedule);
 }
 
 Engine::~Engine() {
@@ -274,7 +275,8 @@ std::int64_t memory_needed(const acc::Program& program, const Decomposition& dec
     }
     std::int64_t buffered = 0;
     for (const acc::Footprint& halos : exchanges) {
-        const Traffic sent = traffic_of(HaloExchange::plan_for(decomposition, 0, halos, layout));
+        const Traffic sent = traffic_of(
+            HaloExchange::plan_for(decomposition, decomposition.busiest_rank(), halos, layout));
         buffered += 2 * (sent.on_node + sent.off_node);
     }
     const std::int64_t arrays = Arrays::bytes_needed(program, layout);

@@ -43,7 +43,7 @@ struct StepReport {
     std::int64_t signal = 0;  // the largest that any rank passed to the step
 };
 
-// A program on a distributed grid. All but state() and write_timeline are collective.
+// A program on a distributed grid. All but state() and the const members are collective.
 class Engine {
 public:
     // Compiles the kernels and allocates the fields, as zeros. The arguments outlive the engine.
@@ -75,11 +75,12 @@ public:
     void synchronize();
     CompileSummary compile_summary() const;
     std::string schedules() const;  // of the step's kernels, for the log
+    const std::vector<std::string>& rejected_schedules() const { return rejected_schedules_; }
 
-    // The tasks of the latest step on every rank, as a trace that Perfetto opens. Collective.
+    // The tasks of the latest step on every rank, as a trace that Perfetto opens.
     void write_timeline(const std::filesystem::path& path);
 
-    // How this rank spent the latest step, if EngineOptions::trace is set. Not collective.
+    // How this rank spent the latest step, if EngineOptions::trace is set.
     StepSplit step_split() const;
 
 private:
@@ -87,13 +88,14 @@ private:
     std::unique_ptr<acc::Emitter> emitter_;
     KernelLoader loader_;
     std::unique_ptr<Parts> parts_;
+    std::vector<std::string> rejected_schedules_;
 };
 
 // Compiles the kernels that an engine would, without allocating any field. Collective.
 CompileSummary compile_kernels(const acc::Program& program, const Decomposition& decomposition,
                                const Communicator& ranks, Device& device, const KernelCache& cache);
 
-// The device memory that an engine needs on the rank with the largest subdomain.
+// The device memory that an engine needs on the busiest rank.
 std::int64_t memory_needed(const acc::Program& program, const Decomposition& decomposition);
 
 }  // namespace larmor

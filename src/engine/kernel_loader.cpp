@@ -55,6 +55,7 @@ void KernelLoader::load_new(std::span<const KernelSource> sources) {
 
     together(ranks_, [&] {
         for (std::size_t i = 0; i < sources.size(); ++i) {
+            if (binaries[i].empty()) continue;  // it may fail, and did
             attempt(sources[i],
                     [&] { loaded_[sources[i].text] = device_.load(binaries[i], sources[i].name); });
         }

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "acc/emit/layout.hpp"
+#include "acc/emit/limbs.hpp"
 #include "acc/prelude/reduction.hpp"
-#include "engine/limbs.hpp"
 
 namespace larmor {
 namespace {
@@ -133,7 +133,7 @@ std::vector<double> Reducer::totals() {
     const int bits = acc::limb_bits(kernel_.graph.cells());
     std::vector<double> sums;
     for (std::size_t s = 0; s < exponents_.size(); ++s) {
-        sums.push_back(value_of_limbs(&limbs[s * prelude::limb_count], bits, exponents_[s]));
+        sums.push_back(acc::value_of_limbs(&limbs[s * prelude::limb_count], bits, exponents_[s]));
     }
     return sums;
 }

@@ -36,8 +36,7 @@ Tuner::Tuner(const Subdomain& subdomain, const acc::Emitter& emitter, KernelLoad
 
 void Tuner::tune(const std::vector<LoadedKernel*>& kernels, Tuning tuning) {
     const Communicator& ranks = subdomain_.ranks;
-    // Devices of different kinds have different schedules, so their ranks can't choose together.
-    if (tuning == Tuning::off || !loader_.ranks_are_alike()) return;
+    if (tuning == Tuning::off || !ranks_have_the_same_schedules()) return;
 
     std::vector<LoadedKernel*> untuned;
     for (LoadedKernel* kernel : kernels) {
@@ -48,13 +47,32 @@ void Tuner::tune(const std::vector<LoadedKernel*>& kernels, Tuning tuning) {
     }
     if (tuning == Tuning::cached_only || untuned.empty()) return;
 
-    const auto start = TunerClock::now();
+    double spent = 0;
     std::size_t left = untuned.size();
     for (LoadedKernel* kernel : untuned) {
-        choose(*kernel, (budget_seconds - seconds_since(start)) / static_cast<double>(left--));
+        // Compiling is outside the budget, or a GPU's first few schedules would use it up.
+        const std::vector<Variant> variants = variants_of(*kernel);
+        const auto start = TunerClock::now();
+        choose(*kernel, variants, (budget_seconds - spent) / static_cast<double>(left--));
+        spent += seconds_since(start);
         if (ranks.is_root()) cache_.store(cache_key(*kernel), kernel->variant().schedule.name());
     }
     subdomain_.arrays.zero(subdomain_.main_stream);
+}
+
+// They depend on the kind of device, and on a CPU on the number of threads.
+bool Tuner::ranks_have_the_same_schedules() const {
+    const std::int64_t threads = emitter_.target().threads;
+    const std::int64_t fewest = subdomain_.ranks.allreduce(threads, Reduce::min);
+    return subdomain_.ranks.allreduce(threads, Reduce::max) == fewest && loader_.ranks_are_alike();
+}
+
+bool Tuner::passes(bool on_this_rank, const LoadedKernel& kernel, const acc::Schedule& schedule,
+                   const char* otherwise) {
+    if (subdomain_.ranks.allreduce(std::int64_t{on_this_rank}, Reduce::min) == 1) return true;
+    rejections_.push_back(
+        fmt::format("{} {} {}", kernel.kernel().name, schedule.name(), otherwise));
+    return false;
 }
 
 bool Tuner::impose(LoadedKernel& kernel, const std::string& schedule) {
@@ -78,8 +96,8 @@ std::string Tuner::cache_key(const LoadedKernel& kernel) const {
     return key + emitter_.source(kernel.kernel(), emitter_.plain_schedule(kernel.kernel()));
 }
 
-std::vector<Variant> Tuner::variants_of(const LoadedKernel& kernel,
-                                        const std::vector<acc::Schedule>& schedules) {
+std::vector<Variant> Tuner::variants_of(const LoadedKernel& kernel) {
+    const std::vector<acc::Schedule> schedules = emitter_.schedules(kernel.kernel());
     std::vector<KernelSource> sources;
     sources.reserve(schedules.size());
     for (const acc::Schedule& schedule : schedules) {
@@ -89,14 +107,14 @@ std::vector<Variant> Tuner::variants_of(const LoadedKernel& kernel,
     const auto functions = loader_.load(sources);
     std::vector<Variant> variants;
     for (std::size_t i = 0; i < schedules.size(); ++i) {
-        if (subdomain_.ranks.allreduce(std::int64_t{functions[i] ? 1 : 0}, Reduce::min) == 1) {
+        if (passes(functions[i] != nullptr, kernel, schedules[i], "does not compile")) {
             variants.push_back({schedules[i], functions[i]});
         }
     }
     return variants;
 }
 
-void Tuner::choose(LoadedKernel& kernel, double seconds) {
+void Tuner::choose(LoadedKernel& kernel, const std::vector<Variant>& variants, double seconds) {
     const auto start = TunerClock::now();
     const auto is_late = [&] {
         return subdomain_.ranks.allreduce(seconds_since(start) - seconds, Reduce::max) > 0;
@@ -105,11 +123,14 @@ void Tuner::choose(LoadedKernel& kernel, double seconds) {
     const Variant plain = kernel.variant();
     const std::optional<Outcome> expected = outcome_of(kernel);
     std::vector<Entrant> entrants;
-    for (const Variant& variant : variants_of(kernel, emitter_.schedules(kernel.kernel()))) {
+    for (const Variant& variant : variants) {
         if (entrants.size() > 1 && is_late()) break;
         kernel.set_variant(variant);
-        const std::int64_t agrees = expected && outcome_of(kernel) == expected ? 1 : 0;
-        if (subdomain_.ranks.allreduce(agrees, Reduce::min) == 0) continue;
+        const std::optional<Outcome> outcome = outcome_of(kernel);
+        if (!passes(outcome.has_value(), kernel, variant.schedule, "does not launch") ||
+            !passes(outcome == expected, kernel, variant.schedule, "gives other bits")) {
+            continue;
+        }
         entrants.push_back(
             {variant, seconds_of(kernel) / (entrants.empty() ? worthwhile_gain : 1)});
     }
@@ -143,6 +164,13 @@ std::optional<Tuner::Outcome> Tuner::outcome_of(LoadedKernel& kernel) {
         return std::nullopt;
     }
     Outcome outcome;
+    try {
+        stream.synchronize();
+    } catch (const std::runtime_error& fault) {
+        throw std::runtime_error(
+            fmt::format("while trying the schedule {} of {}, which parallel.tune=false avoids: {}",
+                        kernel.variant().schedule.name(), kernel.kernel().name, fault.what()));
+    }
     for (std::byte* array : subdomain_.arrays.stored_by(kernel.kernel())) {
         outcome.stored.resize(outcome.stored.size() + bytes);
         staging_.download(array, box, std::span(outcome.stored).last(bytes));

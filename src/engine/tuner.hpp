@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/array_store.hpp"
 #include "engine/kernel_loader.hpp"
 #include "engine/loaded_kernel.hpp"
+#include "engine/staging.hpp"
 
 namespace larmor {
 
@@ -31,6 +31,9 @@ public:
     // Gives the kernel the schedule of that name, if it has one.
     bool impose(LoadedKernel& kernel, const std::string& schedule);
 
+    // Such as "substep 32x8x1 does not launch".
+    const std::vector<std::string>& rejections() const { return rejections_; }
+
 private:
     struct Outcome {
         std::vector<std::byte> stored;
@@ -39,9 +42,12 @@ private:
     };
 
     std::string cache_key(const LoadedKernel& kernel) const;
-    std::vector<Variant> variants_of(const LoadedKernel& kernel,
-                                     const std::vector<acc::Schedule>& schedules);
-    void choose(LoadedKernel& kernel, double seconds);
+    bool ranks_have_the_same_schedules() const;
+    // Whether a schedule passes a test on every rank. If not, it notes the rejection.
+    bool passes(bool on_this_rank, const LoadedKernel& kernel, const acc::Schedule& schedule,
+                const char* otherwise);
+    std::vector<Variant> variants_of(const LoadedKernel& kernel);
+    void choose(LoadedKernel& kernel, const std::vector<Variant>& variants, double seconds);
     std::optional<Outcome> outcome_of(LoadedKernel& kernel);
     double seconds_of(LoadedKernel& kernel);
 
@@ -50,6 +56,7 @@ private:
     KernelLoader& loader_;
     const KernelCache& cache_;
     Staging& staging_;
+    std::vector<std::string> rejections_;
 };
 
 }  // namespace larmor

@@ -24,7 +24,9 @@ Int3 quotient(Int3 a, Int3 b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
 
 Decomposition::Decomposition(Int3 cells, const Machine& machine, const HaloCost& cost,
                              const DecompositionOptions& options)
-    : cells_(cells), options_(options), split_(best_split(cells, machine, cost, options.parts)) {}
+    : cells_(cells),
+      options_(options),
+      split_(best_split(cells, machine, cost.between_walls(options.periodic), options.parts)) {}
 
 Decomposition::Decomposition(Int3 cells, std::span<const int> node_of_rank, const HaloCost& cost,
                              const DecompositionOptions& options)
@@ -40,6 +42,15 @@ Decomposition::Decomposition(Int3 cells, std::span<const int> node_of_rank, cons
 bool Decomposition::same_node(int a, int b) const {
     if (!node_of_rank_.empty()) return node_of_rank_.at(a) == node_of_rank_.at(b);
     return a / device_grid().product() == b / device_grid().product();
+}
+
+int Decomposition::busiest_rank() const {
+    Int3 position;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (periodic(axis) || parts()[axis] <= 2) continue;
+        position[axis] = node_grid()[axis] > 2 ? device_grid()[axis] : 1;
+    }
+    return rank_at(position);
 }
 
 Int3 Decomposition::position_of(int rank) const {

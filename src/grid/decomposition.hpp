@@ -47,6 +47,9 @@ public:
     Box box_of(int rank) const { return box_at(position_of(rank)); }
     bool same_node(int a, int b) const;
 
+    // The first rank with as many neighbours as any, on a node of which the same holds.
+    int busiest_rank() const;
+
     // A position counts parts along each axis.
     Int3 position_of(int rank) const;
     int rank_at(Int3 position) const;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "acc/emit/target.hpp"
 #include "grid/exchange_plan.hpp"
 #include "grid/regions.hpp"
 
 namespace larmor {
 namespace {
 
-constexpr std::int64_t forecast_x_alignment = 8;  // as on a GPU
 constexpr std::int64_t most_sampled_ranks = 64;
 
 struct LinkLoad {
@@ -26,16 +26,17 @@ struct ExchangeCost {
     double bytes = 0, seconds = 0, cpu_seconds = 0;
 };
 
-// The worst over the ranks of the first node, which share its link to the others.
+// The worst over the ranks of the busiest node, which share its link to the others.
 ExchangeCost exchange_cost(const Decomposition& decomposition, const acc::Footprint& footprint,
                            const ForecastRates& rates) {
     const Network& network = rates.network;
     const std::int64_t devices = decomposition.device_grid().product();
     const std::int64_t sampled = std::min(devices, most_sampled_ranks);
+    const std::int64_t first = decomposition.busiest_rank() / devices * devices;
     ExchangeCost cost;
     LinkLoad leaving;
     for (std::int64_t i = 0; i < sampled; ++i) {
-        const auto rank = static_cast<int>(i * devices / sampled);
+        const auto rank = static_cast<int>(first + i * devices / sampled);
         LinkLoad on, off;
         for (const HaloMessage& message : plan_exchange(decomposition, rank, footprint).sends) {
             LinkLoad& load = message.off_node ? off : on;
@@ -57,7 +58,7 @@ ExchangeCost exchange_cost(const Decomposition& decomposition, const acc::Footpr
 double inner_fraction(const Decomposition& decomposition, const acc::Footprint& footprint) {
     const Int3 extent = decomposition.largest_extent();
     const Regions regions = split_for_overlap(extent, decomposition.parts(),
-                                              acc::radius_of(footprint), forecast_x_alignment);
+                                              acc::radius_of(footprint), acc::cuda_x_alignment);
     return static_cast<double>(regions.inner.cells()) / static_cast<double>(extent.product());
 }
 

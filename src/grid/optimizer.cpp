@@ -82,9 +82,10 @@ InputError no_split_fits(Int3 cells, std::int64_t ranks) {
 }
 
 // Along an axis that one part spans, a segment is only an image of cells that the part holds.
-bool is_sent(Int3 direction, Int3 parts) {
+bool is_sent(Int3 direction, Int3 parts, const std::array<bool, 3>& periodic) {
     for (int axis = 0; axis < 3; ++axis) {
         if (direction[axis] != 0 && parts[axis] == 1) return false;
+        if (direction[axis] < 0 && parts[axis] == 2 && !periodic.at(axis)) return false;
     }
     return true;
 }
@@ -106,6 +107,12 @@ HaloCost HaloCost::real(const acc::Footprint& footprint) {
     return cost;
 }
 
+HaloCost HaloCost::between_walls(const std::array<bool, 3>& periodic) const {
+    HaloCost cost = *this;
+    cost.periodic_ = periodic;
+    return cost;
+}
+
 double HaloCost::of_node(Int3 cells, Int3 node_grid) const {
     const Int3 extent = divide_up(cells, node_grid);
     if (published_radius_) {
@@ -114,7 +121,7 @@ double HaloCost::of_node(Int3 cells, Int3 node_grid) const {
     double values = 0;
     for (const auto& [segment, fields] : fields_by_segment_) {
         const auto& [direction, depth] = segment;
-        if (!is_sent(direction, node_grid)) continue;
+        if (!is_sent(direction, node_grid, periodic_)) continue;
         values += fields * volume(segment_of({{}, extent}, direction, depth).extent());
     }
     return values / static_cast<double>(fields_);

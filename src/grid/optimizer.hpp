@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -31,6 +32,9 @@ public:
     // leaves a node is then fixed by the node grid, so a device pays for all that it sends.
     static HaloCost real(const acc::Footprint& footprint);
 
+    // Two parts along an axis that isn't periodic meet at one side only.
+    HaloCost between_walls(const std::array<bool, 3>& periodic) const;
+
     double of_node(Int3 cells, Int3 node_grid) const;
     double of_device(Int3 cells, const Split& split) const;
 
@@ -38,6 +42,7 @@ private:
     std::optional<Int3> published_radius_;
     std::map<std::pair<Int3, Int3>, int> fields_by_segment_;  // by direction and depth
     std::int64_t fields_ = 1;
+    std::array<bool, 3> periodic_{true, true, true};
 };
 
 // The node grid with the shortest modelled step, then the least sent, and then likewise the device

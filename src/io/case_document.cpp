@@ -5,6 +5,7 @@
 
 #include "acc/base/text.hpp"
 #include "acc/sema/model.hpp"
+#include "acc/sema/shipped.hpp"
 #include "io/case/overrides.hpp"
 #include "io/case/parse.hpp"
 #include "io/case/render.hpp"

@@ -1,6 +1,7 @@
 #include "io/checkpoint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -13,10 +14,6 @@
 
 namespace larmor {
 namespace {
-
-constexpr const char* latest_name = "checkpoint.h5";
-constexpr const char* previous_name = "checkpoint.previous.h5";
-constexpr const char* damaged_name = "checkpoint.damaged.h5";
 
 std::uint64_t whole_checksum(const StateHeader& header, std::uint64_t share,
                              const Communicator& ranks) {
@@ -67,7 +64,7 @@ std::string first_finding(std::string finding, const Communicator& ranks) {
 
 void write_checkpoint(const std::filesystem::path& folder, FieldStore& state,
                       const RunRecord& record, const Communicator& ranks) {
-    const std::filesystem::path latest = folder / latest_name;
+    const std::filesystem::path latest = folder / checkpoint_files::latest;
     StateHeader header{state.geometry(), state.names(), record, 0};
     PartialStateFile file(latest, header, ranks);
     std::uint64_t share = 0;
@@ -82,7 +79,7 @@ void write_checkpoint(const std::filesystem::path& folder, FieldStore& state,
     });
     together(ranks, [&] {
         if (!ranks.is_root()) return;
-        if (exists(latest)) keep_as_previous(latest, folder / previous_name);
+        if (exists(latest)) keep_as_previous(latest, folder / checkpoint_files::previous);
         rename_durably(partial_path(latest), latest);
     });
 }
@@ -118,7 +115,8 @@ std::optional<Checkpoint> open_checkpoint(const std::filesystem::path& path,
 ResumePoint find_checkpoint(const std::filesystem::path& folder, const Communicator& ranks) {
     std::vector<std::string> findings;
     bool damaged = false;
-    for (const std::filesystem::path& path : {folder / latest_name, folder / previous_name}) {
+    for (const std::filesystem::path& path :
+         {folder / checkpoint_files::latest, folder / checkpoint_files::previous}) {
         try {
             if (std::optional<Checkpoint> found = open_checkpoint(path, ranks)) {
                 if (findings.empty()) return {std::move(found)};
@@ -146,8 +144,8 @@ void set_aside_damaged(const ResumePoint& point, const Communicator& ranks) {
     together(ranks, [&] {
         if (!ranks.is_root() || !point.checkpoint || point.fallback.empty()) return;
         const std::filesystem::path folder = point.checkpoint->path.parent_path();
-        if (exists(folder / latest_name))
-            rename_durably(folder / latest_name, folder / damaged_name);
+        if (exists(folder / checkpoint_files::latest))
+            rename_durably(folder / checkpoint_files::latest, folder / checkpoint_files::damaged);
     });
 }
 

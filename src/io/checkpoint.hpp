@@ -1,31 +1,22 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "acc/sema/model.hpp"
 #include "grid/field_store.hpp"
+#include "io/run_record.hpp"
 
 namespace larmor {
 
 class Communicator;
 
-// All that a checkpoint holds beside the fields.
-struct RunRecord {
-    double time = 0;
-    std::int64_t step = 0;
-    double last_dt = 0;
-    std::optional<double> next_dt;  // the step that would follow
-    std::string case_text;
-    std::vector<acc::SourceText> sources;
-    std::vector<std::pair<std::string, std::string>> parameters;
-    std::map<std::string, double> numbers;  // the run's own state, under names of its choice
-};
+namespace checkpoint_files {
+inline constexpr const char* latest = "checkpoint.h5";
+inline constexpr const char* previous = "checkpoint.previous.h5";
+inline constexpr const char* damaged = "checkpoint.damaged.h5";
+}  // namespace checkpoint_files
 
 // A checkpoint whose checksum is right. read_fields (io/state_reader.hpp) loads its fields.
 struct Checkpoint {

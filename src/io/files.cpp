@@ -108,6 +108,8 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
     }
 }
 
+std::string numbered_name(std::int64_t number) { return fmt::format("{:06}.h5", number); }
+
 std::set<std::int64_t> numbered_files(const std::filesystem::path& folder) {
     std::set<std::int64_t> numbers;
     if (!is_directory(folder)) return numbers;
@@ -121,7 +123,7 @@ std::set<std::int64_t> numbered_files(const std::filesystem::path& folder) {
 }
 
 FolderLock::FolderLock(const std::filesystem::path& folder)
-    : file_(folder / ".lock", File::Mode::create) {
+    : file_(folder / file_name, File::Mode::create) {
     if (!file_.try_lock()) {
         throw InputError(
             fmt::format("{} is in use by another run; wait for it to end, stop it "

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace larmor {
@@ -44,14 +45,18 @@ void rename_durably(const std::filesystem::path& from, const std::filesystem::pa
 // A reader, or a kill, finds either the old text or the new.
 void write_atomically(const std::filesystem::path& path, std::string_view text);
 
+// "000042.h5"
+std::string numbered_name(std::int64_t number);
+
 // The numbers that names in a folder start with: of our files, whole or partial, and perhaps of the
 // user's. None if there is no such folder.
 std::set<std::int64_t> numbered_files(const std::filesystem::path& folder);
 
 // Keeps a second run out of a folder until this object or its process ends. One rank holds it.
-// It makes the empty file folder/.lock, which stays.
 class FolderLock {
 public:
+    static constexpr const char* file_name = ".lock";  // empty, and it stays
+
     // The folder must exist. Throws InputError if it is in use.
     explicit FolderLock(const std::filesystem::path& folder);
 

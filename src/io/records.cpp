@@ -64,7 +64,7 @@ void RecordWriter::flush() {
 }
 
 std::filesystem::path RecordWriter::path_of(std::int64_t number) const {
-    return folder_ / fmt::format("{:06}.h5", number);
+    return folder_ / numbered_name(number);
 }
 
 // Cuts a file's later records off, and carries on after it. False if that leaves none, or if the

@@ -25,7 +25,7 @@ public:
     // another layout are kept, and the new ones start a file.
     RecordWriter(std::filesystem::path folder, RecordLayout layout, std::optional<RecordCut> cut);
 
-    // Records that come in quick succession are written together, a few seconds later.
+    // A record that comes soon after the last write waits for a later append, or a flush.
     void append(Record record);
     void flush();
 

@@ -1,6 +1,7 @@
 #include "io/series.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -19,7 +20,6 @@ constexpr std::string_view clock_columns = "step,t,dt";
 struct KeptSeries {
     std::vector<std::string> diagnostics;
     std::int64_t bytes = 0;  // none if there is not even a header
-    std::optional<std::int64_t> last_step;
 };
 
 // A last line with no line end was torn by a kill, and doesn't count.
@@ -73,7 +73,6 @@ KeptSeries scan_series(const std::filesystem::path& path, const SeriesCut& cut) 
         if (!step) continue;
         if (*step > cut.step || (*step == cut.step && !cut.keep_own_row)) return kept;
         kept.bytes = end;
-        kept.last_step = step;
     }
     if (!stream.eof()) {
         throw InputError(fmt::format("cannot read {}: {}", path.string(),
@@ -107,7 +106,6 @@ SeriesWriter::SeriesWriter(const std::filesystem::path& path,
                            const std::vector<std::string>& diagnostics,
                            const std::optional<SeriesCut>& cut) {
     const KeptSeries kept = cut ? scan_series(path, *cut) : KeptSeries{};
-    last_step_ = kept.last_step;
     std::vector<std::string> columns = kept.diagnostics;
     value_of_column_.resize(columns.size());
     for (std::size_t value = 0; value < diagnostics.size(); ++value) {
@@ -147,7 +145,6 @@ void SeriesWriter::append(std::int64_t step, double time, double dt,
         throw;
     }
     size_ += std::ssize(row);
-    last_step_ = step;
 }
 
 }  // namespace larmor

@@ -34,13 +34,10 @@ public:
     // Puts the rows on the disk. Call it before a checkpoint.
     void sync() { file_.sync(); }
 
-    std::optional<std::int64_t> last_step() const { return last_step_; }
-
 private:
     File file_;
     std::int64_t size_ = 0;
     std::vector<std::optional<std::size_t>> value_of_column_;
-    std::optional<std::int64_t> last_step_;
 };
 
 }  // namespace larmor

@@ -1,7 +1,5 @@
 #include "io/snapshots.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -36,19 +34,6 @@ struct UnfinishedSnapshot {
     }
 };
 
-std::vector<std::string> names_in_stores(const std::vector<FieldStore*>& stores) {
-    std::vector<std::string> names;
-    for (const FieldStore* store : stores) {
-        for (const std::string& name : store->names()) {
-            if (std::ranges::count(names, name) > 0) {
-                throw InputError(fmt::format("output.snapshot_fields gives '{}' twice", name));
-            }
-            names.push_back(name);
-        }
-    }
-    return names;
-}
-
 }  // namespace
 
 struct SnapshotWriter::State {
@@ -60,20 +45,15 @@ struct SnapshotWriter::State {
     PieceBuffer buffer;
     std::unique_ptr<UnfinishedSnapshot> unfinished;
 
-    void copy_fields(const std::vector<FieldStore*>& stores, UnfinishedSnapshot& snapshot) {
+    void copy_fields(FieldStore& fields, UnfinishedSnapshot& snapshot) {
         const Precision precision = snapshot.header.grid.precision;
-        const std::int64_t owned = stores[0]->owned().cells();
+        const std::int64_t owned = fields.owned().cells();
         const std::int64_t share = owned + std::min(owned, piece_cells);  // trading rows is uneven
         buffer.reset(std::min(options.buffer_bytes,
                               share * std::ssize(snapshot.header.fields) * bytes_of(precision)));
-        int first_field = 0;
-        for (FieldStore* store : stores) {
-            gather_pieces(*store, precision, ranks, [&](Piece piece) {
-                piece.field += first_field;
-                if (!buffer.add(piece)) snapshot.file.write(piece);
-            });
-            first_field += static_cast<int>(store->names().size());
-        }
+        gather_pieces(fields, precision, ranks, [&](const Piece& piece) {
+            if (!buffer.add(piece)) snapshot.file.write(piece);
+        });
     }
 
     // Waits for the present stage and starts the next. A failure discards the snapshot.
@@ -106,14 +86,14 @@ SnapshotWriter::SnapshotWriter(const std::filesystem::path& folder, const Snapsh
 
 SnapshotWriter::~SnapshotWriter() = default;
 
-void SnapshotWriter::write(const std::vector<FieldStore*>& stores, double time, std::int64_t step) {
+void SnapshotWriter::write(FieldStore& fields, double time, std::int64_t step) {
     finish();
-    StateHeader header{stores.at(0)->geometry(), names_in_stores(stores), {time, step}};
+    StateHeader header{fields.geometry(), fields.names(), {time, step}};
     header.grid.precision = state_->options.precision.value_or(header.grid.precision);
     header.record.parameters = state_->options.parameters;
     auto snapshot = std::make_unique<UnfinishedSnapshot>(state_->folder, state_->count,
                                                          std::move(header), state_->ranks);
-    state_->copy_fields(stores, *snapshot);
+    state_->copy_fields(fields, *snapshot);
     snapshot->stage =
         std::async(std::launch::async, [&buffer = state_->buffer, &file = snapshot->file] {
             for (const Piece& piece : buffer.pieces()) file.write(piece);

@@ -14,10 +14,13 @@ namespace larmor {
 
 class Communicator;
 
+inline constexpr std::int64_t most_snapshot_buffer_bytes = std::int64_t{1} << 31;
+
 struct SnapshotOptions {
     std::optional<Precision> precision;        // the grid's unless given
     std::optional<std::int64_t> resumed_step;  // keep those up to this step; without it, keep none
-    std::int64_t buffer_bytes = std::int64_t{1} << 31;  // a rank writes what exceeds it at once
+    std::int64_t buffer_bytes =
+        most_snapshot_buffer_bytes;  // a rank writes what exceeds it at once
     std::int64_t resumed_count = 0;  // count() at that step, lest moved snapshots' numbers recur
     std::vector<std::pair<std::string, std::string>> parameters;  // stored in each snapshot
 };
@@ -32,8 +35,8 @@ public:
                    const Communicator& ranks);
     ~SnapshotWriter();  // not collective: it discards an unfinished snapshot
 
-    // Finishes the one before, then copies the stores' fields, whose names must differ.
-    void write(const std::vector<FieldStore*>& stores, double time, std::int64_t step);
+    // Finishes the one before, then copies the fields.
+    void write(FieldStore& fields, double time, std::int64_t step);
 
     // Waits for the snapshot being drained, if any, gives it its name and adds it to the index.
     // Call it before each checkpoint and at the end of the run.

@@ -34,13 +34,15 @@ public:
     RunFolder(std::filesystem::path path, Reuse reuse);
 
     // Makes and locks the folder, clears it unless a checkpoint is being continued, and stores what
-    // it takes to repeat the run.
-    void claim(const Problem& problem, bool continued);
+    // it takes to repeat the run. Only Reuse::overwrite deletes results: a resume that has to start
+    // anew moves them into the folder that this returns.
+    std::optional<std::filesystem::path> claim(const Problem& problem, bool continued);
 
 private:
     void refuse_if_used() const;
-    void clear(const Problem& problem) const;
-    void store_inputs(const Problem& problem) const;
+    void require_initial_file_elsewhere(const Case& settings) const;
+    std::filesystem::path set_results_aside() const;
+    void clear() const;
 
     std::filesystem::path path_;
     Reuse reuse_;

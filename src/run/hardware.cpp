@@ -1,6 +1,6 @@
 #include "run/hardware.hpp"
 
-#include "device/cpu/limits.hpp"
+#include "device/host_limits.hpp"
 
 namespace larmor {
 namespace {
@@ -17,7 +17,8 @@ DeviceKind kind_of(ParallelSettings::Device device) {
 
 Hardware::Hardware(const ParallelSettings& settings)
     : host_threads_(settings.threads.value_or(default_threads(local_rank(), cpu_share()))),
-      opened_(open_device({.kind = kind_of(settings.device), .threads = host_threads_})) {}
+      opened_(open_device(
+          {.kind = kind_of(settings.device), .threads = host_threads_, .shared_with_mpi = true})) {}
 
 std::string Hardware::description() const {
     const std::string& reason = opened_.fallback_reason;

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "comm/together.hpp"
+#include "device/host_limits.hpp"
 #include "engine/engine.hpp"
+#include "io/snapshots.hpp"
 #include "run/format.hpp"
 
 namespace larmor {
@@ -49,24 +51,28 @@ void require_one_backend(const Hardware& hardware, const Communicator& ranks) {
     });
 }
 
-// On a CPU the ranks of a node draw on the same memory.
+// The ranks of a node draw on the same memory of the host.
 void require_memory(const Placement& placement) {
-    const Communicator& ranks = placement.ranks;
-    const std::vector<int> nodes = ranks.nodes();
-    const bool on_gpu = placement.hardware.is_gpu();
-    const std::int64_t sharing = on_gpu ? 1 : std::ranges::count(nodes, nodes[ranks.rank()]);
-    together(ranks, [&] {
-        const double needed =
-            static_cast<double>(placement.bytes_per_rank) * static_cast<double>(sharing);
-        const auto free = static_cast<double>(placement.hardware.device().free_bytes());
-        if (needed <= free) return;
-        const Case& settings = placement.problem.settings;
+    const Case& settings = placement.problem.settings;
+    const auto require = [&](double needed, std::int64_t free, const char* holder) {
+        if (needed <= static_cast<double>(free)) return;
         throw InputError(
             settings.place_of("grid.cells"),
-            fmt::format("a grid of {} cells needs {} of memory on each {}, and {} is free; use "
-                        "fewer cells, more {}s or single precision",
-                        format_extent(settings.grid.cells), format_bytes(needed),
-                        on_gpu ? "GPU" : "node", format_bytes(free), on_gpu ? "GPU" : "node"));
+            fmt::format("a grid of {0} cells needs {1} of memory on each {2}, and {3} is free; use "
+                        "fewer cells, more {2}s or single precision",
+                        format_extent(settings.grid.cells), format_bytes(needed), holder,
+                        format_bytes(static_cast<double>(free))));
+    };
+    const std::vector<int> nodes = placement.ranks.nodes();
+    const auto on_node =
+        static_cast<double>(std::ranges::count(nodes, nodes[placement.ranks.rank()]));
+    together(placement.ranks, [&] {
+        auto on_host = static_cast<double>(placement.bytes_per_rank);
+        if (placement.hardware.is_gpu()) {
+            require(on_host, placement.hardware.device().free_bytes(), "GPU");
+            on_host = static_cast<double>(output_bytes(placement.problem, placement.decomposition));
+        }
+        require(on_node * on_host, available_memory(), "node");
     });
 }
 
@@ -112,6 +118,14 @@ DecompositionOptions decomposition_options(const Case& settings) {
             .periodic = settings.grid.periodic};
 }
 
+std::int64_t output_bytes(const Problem& problem, const Decomposition& decomposition) {
+    const std::int64_t analyses = analysis_bytes(problem.analysis, problem.settings, decomposition);
+    if (!problem.settings.output.snapshot_every) return analyses;
+    const std::int64_t cells =
+        std::min(decomposition.largest_extent().product(), most_snapshot_buffer_bytes);
+    return analyses + std::min(cells * problem.snapshot_bytes_a_cell(), most_snapshot_buffer_bytes);
+}
+
 Placement::Placement(const Problem& problem, const Hardware& hardware, const Communicator& ranks)
     : problem(problem),
       hardware(hardware),
@@ -121,8 +135,7 @@ Placement::Placement(const Problem& problem, const Hardware& hardware, const Com
       bytes_per_rank(memory_needed(problem.program, decomposition)) {
     if (!hardware.is_gpu()) {
         const std::int64_t room = std::numeric_limits<std::int64_t>::max() - bytes_per_rank;
-        bytes_per_rank +=
-            std::min(room, analysis_bytes(problem.analysis, problem.settings, decomposition));
+        bytes_per_rank += std::min(room, output_bytes(problem, decomposition));
     }
     require_one_backend(hardware, ranks);
     require_memory(*this);
@@ -140,9 +153,9 @@ void Placement::describe(Log& log) const {
     }
     log.item("memory", format_bytes(static_cast<double>(bytes_per_rank)) +
                            (ranks.size() > 1 ? " a rank" : ""));
-    if (const auto bytes = analysis_bytes(problem.analysis, problem.settings, decomposition)) {
-        log.item("analysis", format_bytes(static_cast<double>(bytes)) +
-                                 (hardware.is_gpu() ? " more, on the host" : " of that"));
+    if (const auto bytes = output_bytes(problem, decomposition)) {
+        log.item("outputs", format_bytes(static_cast<double>(bytes)) +
+                                (hardware.is_gpu() ? " more, on the host" : " of that"));
     }
     gather_warnings(hardware, ranks, log);
 }

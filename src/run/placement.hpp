@@ -13,6 +13,9 @@ namespace larmor {
 
 DecompositionOptions decomposition_options(const Case& settings);
 
+// What the analyses and a draining snapshot take on a rank's host.
+std::int64_t output_bytes(const Problem& problem, const Decomposition& decomposition);
+
 // A problem laid out on the ranks and their devices, before anything is compiled or allocated.
 struct Placement {
     // Collective, and the arguments outlive it. A split that is impossible, or a grid too large for

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "acc/ir/lower.hpp"
+
 namespace larmor {
 namespace {
 
@@ -201,9 +203,16 @@ Problem::Problem(const CaseDocument& case_document, LoadedCase loaded, Purpose p
       parameters(loaded.model.parameter_values()),
       warnings(loaded.model.warnings()),
       program(lower_case(*this, loaded.model, purpose, stored_fields)) {
+    warnings.insert(warnings.end(), program.warnings.begin(), program.warnings.end());
     for (const acc::Field& field : program.equations.fields) {
         if (!field.is_aux()) fields.push_back(field.name);
     }
+}
+
+std::int64_t Problem::snapshot_bytes_a_cell() const {
+    const auto& names = snapshot_group ? program.samples[*snapshot_group].names : fields;
+    return std::ssize(names) *
+           bytes_of(settings.output.snapshot_precision.value_or(settings.grid.precision));
 }
 
 Schedule Problem::series_schedule() const {

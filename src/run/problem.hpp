@@ -27,6 +27,7 @@ struct Problem {
             const std::optional<std::vector<std::string>>& stored_fields = std::nullopt);
 
     Schedule series_schedule() const;
+    std::int64_t snapshot_bytes_a_cell() const;
 
     CaseDocument document;
     Case settings;

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <limits>
 
 #include "comm/together.hpp"
+#include "run/signals.hpp"
 #include "run/stored_state.hpp"
 
 namespace larmor {
@@ -13,6 +15,8 @@ namespace {
 
 // `check` is often run on a login node, where it shouldn't fill the memory.
 constexpr std::int64_t largest_checked_state = std::int64_t{1} << 30;
+
+constexpr double shortest_tuned_walltime = 120;
 
 void require_an_end(const Case& settings) {
     const TimeSettings& time = settings.time;
@@ -34,18 +38,31 @@ Problem make_problem(Setup& setup, const std::optional<Checkpoint>& checkpoint,
 
 // Tuning takes some seconds, which a run of a few minutes wins back. An adaptive step isn't known
 // until the kernels exist, so it is guessed for waves of unit speed.
-bool is_long_run(const Placement& placement) {
+bool is_long_run(const Placement& placement, const RunRecord* resumed) {
     const Case& settings = placement.problem.settings;
+    const TimeSettings& time = settings.time;
+    if (time.walltime && *time.walltime < shortest_tuned_walltime) return false;
     double steps = std::numeric_limits<double>::infinity();
-    if (settings.time.end) {
-        const Geometry& grid = settings.grid;
-        const double guess = 0.4 * std::min({grid.spacing(0), grid.spacing(1), grid.spacing(2)});
-        steps = (*settings.time.end - settings.initial.time) /
-                placement.problem.fixed_dt.value_or(guess);
+    if (time.end) {
+        double spacing = steps;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (settings.grid.cells[axis] > 1)
+                spacing = std::min(spacing, settings.grid.spacing(axis));
+        }
+        const double start = resumed != nullptr ? resumed->time : settings.initial.time;
+        steps = (*time.end - start) / placement.problem.fixed_dt.value_or(0.4 * spacing);
     }
-    if (settings.time.steps) steps = std::min(steps, static_cast<double>(*settings.time.steps));
+    if (time.steps) {
+        const std::int64_t taken = resumed != nullptr ? resumed->step : 0;
+        steps = std::min(steps, static_cast<double>(*time.steps - taken));
+    }
     const auto cells = static_cast<double>(placement.decomposition.largest_extent().product());
     return steps * cells > (placement.hardware.is_gpu() ? 2e11 : 2e9);
+}
+
+// Compiling takes long enough for second thoughts about --overwrite.
+bool was_interrupted(const Communicator& ranks) {
+    return ranks.allreduce(std::int64_t{signal_was_caught(SIGINT)}, Reduce::max) > 0;
 }
 
 ResumePoint find_resume_point(const std::filesystem::path& folder, const Communicator& ranks,
@@ -83,6 +100,7 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
     const ResumePoint point =
         reuse == Reuse::resume ? find_resume_point(folder, ranks, log) : ResumePoint{};
     const std::optional<Checkpoint>& checkpoint = point.checkpoint;
+    const RunRecord* resumed = checkpoint ? &checkpoint->record : nullptr;
 
     const Problem problem = make_problem(setup, checkpoint, ranks);
     if (checkpoint) {
@@ -93,7 +111,7 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
     }
     const Placement placement(problem, setup.hardware, ranks);
     placement.describe(log);
-    Simulation simulation(placement, is_long_run(placement), log);
+    Simulation simulation(placement, is_long_run(placement, resumed), log);
 
     if (checkpoint) {
         simulation.resume(*checkpoint, log);
@@ -105,13 +123,19 @@ Outcome run_case(Setup setup, const std::filesystem::path& folder, Reuse reuse,
         simulation.start(log);
     }
 
+    if (reuse == Reuse::overwrite && was_interrupted(ranks)) {
+        log.note("Stopped by SIGINT before the first step. Nothing was changed.");
+        return Outcome::stopped;
+    }
     together(ranks, [&] {
         if (!own_folder) return;
-        own_folder->claim(problem, checkpoint.has_value());
+        if (const auto aside = own_folder->claim(problem, checkpoint.has_value())) {
+            log.warn("the folder held results without a checkpoint; they are now in " +
+                     aside->string());
+        }
         log.copy_to(folder / run_files::log);
     });
     set_aside_damaged(point, ranks);
-    const RunRecord* resumed = checkpoint ? &checkpoint->record : nullptr;
     return TimeLoop(simulation, placement, folder, resumed, setup.job, log).run();
 }
 

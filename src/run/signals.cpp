@@ -18,7 +18,7 @@ void catch_signals() {
     action.sa_handler = note_signal;
     action.sa_flags = SA_RESTART;
     sigemptyset(&action.sa_mask);
-    for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGXFSZ})
+    for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGXFSZ, SIGPIPE})
         sigaction(number, &action, nullptr);
 }
 

@@ -45,11 +45,6 @@ double capped(double dt, const TimeSettings& settings) {
 
 }  // namespace
 
-double bookmark(const RunRecord& record, const std::string& name, double otherwise) {
-    const auto found = record.numbers.find(name);
-    return found == record.numbers.end() ? otherwise : found->second;
-}
-
 Simulation::Simulation(const Placement& placement, bool tune, Log& log)
     : placement_(placement),
       problem_(placement.problem),
@@ -58,6 +53,8 @@ Simulation::Simulation(const Placement& placement, bool tune, Log& log)
               placement.hardware.cache(), engine_options(placement, tune, log)) {
     log.item("kernels", describe(engine_.compile_summary()));
     log.item("schedules", engine_.schedules());
+    for (const std::string& rejection : engine_.rejected_schedules())
+        log.item("rejected", rejection);
 }
 
 void Simulation::start(Log& log) {
@@ -66,7 +63,8 @@ void Simulation::start(Log& log) {
     if (initial.file) read_fields(*initial.file, state(), ranks_);
     clock_ = {.time = initial.time};
     initialize();
-    longest_dt_ = clock_.dt = first_step(log);
+    longest_dt_ = clock_.dt = first_step(std::nullopt);
+    compare_with_limit(true, log);
 }
 
 void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
@@ -74,7 +72,11 @@ void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
     read_fields(checkpoint.path, state(), ranks_);
     clock_ = {.step = record.step, .time = record.time, .last_dt = record.last_dt};
     if (!problem_.initialized.empty()) initialize();
-    clock_.dt = first_step(log);
+    clock_.dt = first_step(record.next_dt);
+    // An unbroken run would have gone on with this step.
+    const bool is_unchanged =
+        record.next_dt == clock_.dt && record.parameters == problem_.parameters;
+    compare_with_limit(!is_unchanged, log);
 
     // The lagged step still holds if nothing has changed that bears on the limit.
     if (record.next_dt && !problem_.fixed_dt && bookmark(record, own_step_key, 0) == clock_.dt) {
@@ -156,10 +158,10 @@ void Simulation::initialize() {
 }
 
 // What is wrong with a state before any step is a mistake in the input.
-double Simulation::first_step(Log& log) {
+double Simulation::first_step(std::optional<double> if_unlimited) {
     const Case& settings = problem_.settings;
     const StepReport report = engine_.inspect(clock_.time);
-    const double dt = together(ranks_, [&] {
+    return together(ranks_, [&] {
         if (report.non_finite) {
             throw InputError(settings.place_of("initial"),
                              fmt::format("at step {}, before the run, {}", clock_.step,
@@ -167,6 +169,7 @@ double Simulation::first_step(Log& log) {
         }
         const double wanted = problem_.fixed_dt ? *problem_.fixed_dt
                                                 : capped(report.stable_step.value(), settings.time);
+        if (std::isinf(wanted) && wanted > 0 && if_unlimited) return *if_unlimited;
         if (!std::isfinite(wanted) || clock_.time + wanted <= clock_.time) {
             throw InputError(
                 settings.place_of("time.dt"),
@@ -177,18 +180,17 @@ double Simulation::first_step(Log& log) {
         }
         return wanted;
     });
-    compare_with_limit(dt, log);
-    return dt;
 }
 
-void Simulation::compare_with_limit(double dt, Log& log) {
+void Simulation::compare_with_limit(bool may_refuse, Log& log) {
     if (!problem_.limit_group) return;
+    const double dt = clock_.dt;
     const double stable = engine_.measure(*problem_.limit_group, clock_.time, dt).front();
     if (!(dt > stable)) return;
     const std::string finding = fmt::format(
         "time.dt = {:g} is {:.3g} times the stable step, {:.4g}", dt, dt / stable, stable);
     together(ranks_, [&] {
-        if (dt <= hopeless_step_ratio * stable) return;
+        if (!may_refuse || dt <= hopeless_step_ratio * stable) return;
         throw InputError(problem_.settings.place_of("time.dt"),
                          finding + "; lower it, or leave it out to have it chosen");
     });

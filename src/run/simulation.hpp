@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,11 +12,6 @@
 #include "run/placement.hpp"
 
 namespace larmor {
-
-// Numbers that a checkpoint keeps for whoever wrote it: RunRecord::numbers.
-using Bookmarks = std::map<std::string, double>;
-
-double bookmark(const RunRecord& record, const std::string& name, double otherwise);
 
 struct Readings {
     std::vector<double> diagnostics;  // as in Problem::diagnostics
@@ -58,8 +52,8 @@ public:
 
 private:
     void initialize();
-    double first_step(Log& log);
-    void compare_with_limit(double dt, Log& log);
+    double first_step(std::optional<double> if_unlimited);
+    void compare_with_limit(bool may_refuse, Log& log);
     double checked_step(const StepReport& report);
 
     const Placement& placement_;

@@ -31,7 +31,7 @@ void SnapshotOutput::observe(Simulation& simulation) {
         return;
     }
     FieldStore& fields = group_ ? simulation.sample(*group_) : simulation.state();
-    writer_.write({&fields}, clock.time, clock.step);
+    writer_.write(fields, clock.time, clock.step);
 }
 
 void SnapshotOutput::secure(Bookmarks& bookmarks) {

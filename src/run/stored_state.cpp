@@ -1,6 +1,7 @@
 #include "run/stored_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -13,9 +14,7 @@ namespace larmor {
 namespace {
 
 std::string listed(const std::vector<std::string>& names) {
-    std::string text;
-    for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-    return text;
+    return fmt::to_string(fmt::join(names, ", "));
 }
 
 void check_face_fields(const Problem& problem, const std::filesystem::path& path,

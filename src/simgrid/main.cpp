@@ -29,16 +29,14 @@ Figures run_experiment(const Communicator& ranks, const std::vector<std::string>
 
 int main(int count, char** words) {
     MPI_Init(&count, &words);
-    int status = 0;
     try {
         const Communicator ranks = Communicator::world();
         for (const auto& [name, value] : run_experiment(ranks, {words + 1, words + count})) {
             if (ranks.is_root()) fmt::print("figure {} {}\n", name, value);
         }
     } catch (const std::exception& error) {
-        std::fputs(error.what(), stderr);
-        status = 1;
+        fmt::print(stderr, "error: {}\n", error.what());
+        MPI_Abort(MPI_COMM_WORLD, 1);
     }
     MPI_Finalize();
-    return status;
 }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "acc/driver/request.hpp"
+#include "acc/emit/target.hpp"
 #include "comm/allreduce.hpp"
 #include "comm/native.hpp"
 #include "comm/transport.hpp"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr int substeps = 3;
 constexpr std::int64_t value_bytes = 8;
-constexpr std::int64_t gpu_x_alignment = 8;
 constexpr double polls_a_substep = 200;
 
 // Simulated ranks share a process, so one compiles for all.
@@ -53,7 +53,7 @@ public:
                               {.rows_wrapped = decomposition.parts().x == 1})),
           extent_(decomposition.box_of(ranks.rank()).extent()),
           regions_(split_for_overlap(extent_, decomposition.parts(),
-                                     acc::radius_of(mhd_footprint()), gpu_x_alignment)),
+                                     acc::radius_of(mhd_footprint()), acc::cuda_x_alignment)),
           transport_(
               make_point_to_point(ranks, 0, transfers(plan_.sends), transfers(plan_.receives))) {}
 
@@ -122,6 +122,9 @@ private:
 }  // namespace
 
 Figures simulate_step(const Communicator& ranks, const SimulatedRun& run) {
+    if (run.devices_per_node < 1 || ranks.size() % run.devices_per_node != 0) {
+        throw InputError("the ranks must fill whole nodes");
+    }
     const Machine machine{ranks.size() / run.devices_per_node, run.devices_per_node};
     const Decomposition decomposition(run.cells, machine, HaloCost::real(mhd_footprint()),
                                       {.order = run.order});

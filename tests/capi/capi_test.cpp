@@ -256,6 +256,15 @@ TEST(CInterface, OneRanksMistakeFailsOnAllAndChangesNothing) {
     EXPECT_EQ(run.field("c"), run.filled(1));
 }
 
+TEST(CInterface, BetweenWallsBothFacesOfACellAreSet) {
+    const Opened run("../../../config/brio_wu", {"grid.cells=[24,1,1]"});
+    EXPECT_OK(run.set("bx", run.filled(0.5)));
+    EXPECT_REFUSED(larmor_step(run.handle, 1), "bx and bx_upper");
+    EXPECT_OK(run.set("bx_upper", run.filled(0.5)));
+    EXPECT_OK(larmor_step(run.handle, 1));
+    EXPECT_EQ(run.diagnostic("divb"), 0);
+}
+
 TEST(CInterface, DivergenceIsACodeEvenForACallerThatTrapsOverflow) {
     const SharedFolder shared;
     const int traps = FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO;

@@ -55,5 +55,5 @@ def test_impossible_methods_are_refused(refused, words, message):
 
 def test_an_mpi_without_windows_is_named_as_the_cause(larmor):
     words = ["parallel.device=cpu", "parallel.transport=shared"]
-    failed = larmor(*CASE, *words, ranks=3, status=1, env={"OMPI_MCA_osc": "^sm"})
+    failed = larmor(*CASE, *words, ranks=3, status=1, env={"OMPI_MCA_osc": "^sm,rdma,ucx"})
     assert 'this MPI can\'t provide parallel.transport = "shared"' in failed.stderr

@@ -16,7 +16,8 @@ ADAPTIVE = "model = 'growth.ac'\ngrid.cells = [8, 1, 1]\ninitial.c = 1\ntime.end
     ("words", "cause"),
     [
         ([], "name a command"),
-        (["walk"], "walk"),
+        (["walk"], "no command 'walk'"),
+        (["rum", "flow.toml"], "did you mean 'run'"),
         (["run"], "required"),
         (["run", "seed=1"], "name a case file"),
         (["run", "absent.toml"], "absent.toml"),
@@ -33,6 +34,8 @@ ADAPTIVE = "model = 'growth.ac'\ngrid.cells = [8, 1, 1]\ninitial.c = 1\ntime.end
         (["run", DYNAMO, "parameters.nu=-1"], "cannot be negative"),
         (["bench", "--steps", "0"], "--steps"),
         (["verify", "flow.toml"], "no case file"),
+        (["verify", "grid.cells=8", "boundary.z=symmetric"], "no walls"),
+        (["verify", "grid={cells=8,order=6,precision='double'}", "parameters.nu3=1e-3"], "for nu3"),
     ],
 )
 def test_bad_arguments(refused, words, cause):
@@ -91,6 +94,14 @@ def test_no_compiler(larmor):
     assert "/absent/c++" in larmor("run", "growth.toml", status=1, env=NO_COMPILER).stderr
     assert not Path("growth").exists()
     assert "can't run here" in larmor("doctor", status=1, env=NO_COMPILER).stderr
+
+
+def test_json_that_cannot_be_written_is_a_failure():
+    with Path("/dev/full").open("w") as full:
+        words = [LARMOR, "plan", "--nodes=1", "--devices-per-node=1", "--json"]
+        result = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, timeout=TIMEOUT)
+    assert result.returncode == 1
+    assert b"standard output" in result.stderr
 
 
 def test_no_gpu(larmor):

@@ -96,6 +96,10 @@ def test_a_supersonic_inflow_replaces_the_gas(larmor):
     assert series("tube")["pmin"][-1] == pytest.approx(3, rel=1e-9)
 
 
+def test_an_inflow_takes_a_number_for_a_vector(larmor):
+    larmor("check", ROOT / "config/brio_wu.toml", "boundary.x_low=inflow(1, 0, 1, 0)")
+
+
 @pytest.fixture
 def mirrored_vortex():
     """A flow and a field that x = 0, x = 1, y = 0 and y = 1 reflect into themselves."""

@@ -2,10 +2,11 @@
 
 import json
 import runpy
+import subprocess
 from pathlib import Path
 
 import numpy as np
-from helpers import ROOT, assert_same_run, series
+from helpers import LARMOR, MPIEXEC, ROOT, TIMEOUT, assert_same_run, series
 
 MATRIX = runpy.run_path(str(ROOT / "scripts" / "layout-matrix"))
 Layout = MATRIX["Layout"]
@@ -54,6 +55,15 @@ def test_auto_stages_through_the_host_unless_mpi_takes_device_memory(larmor):
         words = ["parallel.device=cuda", "parallel.ranks=[1,1,2]", "-o", buffers]
         assert said in larmor("run", "flow.toml", *words, ranks=2, env=env).stdout
         assert_same_run("cpu", buffers)
+
+
+def test_ranks_with_unequal_threads_do_not_wait_for_each_other_s_schedules(larmor):
+    words = ["run", "growth.toml", "grid.cells=[32,96,48]", "parallel.ranks=[2,1,1]"]
+    words += ["parallel.device=cpu", "parallel.tune=true"]
+    ranks = [["-n", "1", "env", f"OMP_NUM_THREADS={n}", LARMOR, *words] for n in (1, 4)]
+    subprocess.run([MPIEXEC, *ranks[0], ":", *ranks[1]], check=True, timeout=TIMEOUT)
+    larmor(*words[:3], "-o", "alone")
+    assert_same_run("growth", "alone")
 
 
 def test_the_timeline_shows_the_tasks_of_a_step_on_each_rank(larmor):

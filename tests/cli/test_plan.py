@@ -37,6 +37,33 @@ def test_bytes_on_and_off_the_node(plan):
     assert figures["messages"] == 2
 
 
+WALLED = ["boundary.z=symmetric", "grid.cells=64"]
+
+
+@pytest.mark.parametrize(("nodes", "devices"), [(4, 1), (1, 4), (4, 2)])
+def test_between_walls_the_figures_are_those_of_an_inner_rank(plan, nodes, devices):
+    split = f"parallel.ranks=[1,1,{nodes * devices}]"
+    assert plan(nodes, devices, *WALLED, split)["messages"] == 2
+
+
+def test_two_parts_between_walls_share_one_side_and_are_preferred(plan):
+    figures = plan(2, 1, "boundary.z=symmetric", "grid.cells=[128,128,96]")
+    assert (figures["node_grid"], figures["messages"]) == ([1, 1, 2], 1)
+
+
+def test_the_forecast_has_an_exchange_for_each_substep(plan):
+    three, two = (plan(8, 1, f"time.scheme={name}")["forecast"] for name in ["rk3", "ssp_rk2"])
+    assert two["communication_s"] == pytest.approx(2 / 3 * three["communication_s"])
+
+
+def test_the_peak_memory_counts_a_draining_snapshot(plan):
+    without, with_them = (
+        plan(1, 1, "growth.toml", "grid.cells=64", *words)["peak_memory_bytes"]
+        for words in [[], ["output.snapshot_every=1"]]
+    )
+    assert with_them - without == 8 * 64**3
+
+
 def test_a_million_devices_with_no_compiler_and_no_memory(plan, monkeypatch):
     monkeypatch.setenv("LARMOR_CXX", "/nonexistent")
     figures = plan(250_000, 4, "grid.cells=51200", "parallel.device=cuda")

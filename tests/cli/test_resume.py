@@ -23,6 +23,7 @@ from helpers import (
     series,
     snapshots,
     wait_for,
+    write_case,
 )
 
 SNAPSHOTS = "output.snapshot_every=0.8"
@@ -127,13 +128,41 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(larmor, damage):
     assert_same_run("flow", "unbroken")
 
 
-def test_with_nothing_to_resume_it_starts(larmor):
+def test_with_nothing_to_resume_it_starts_and_keeps_what_it_finds(larmor):
     assert "Nothing to resume" in larmor("run", "flow.toml", SNAPSHOTS, "--resume").stdout
-    Path("flow/checkpoint.h5").unlink()
     shorter = ["run", "flow.toml", SNAPSHOTS, "time.steps=9"]
-    assert "Nothing to resume" in larmor(*shorter, "--resume").stdout
+    for aside in ["flow/earlier.1", "flow/earlier.2"]:
+        Path("flow/checkpoint.h5").unlink()
+        found = [*snapshots("flow"), Path("flow/series.csv"), Path("flow/case.toml")]
+        before = {Path(aside, *path.parts[1:]): path.read_bytes() for path in found}
+        result = larmor(*shorter, "--resume")
+        assert "Nothing to resume" in result.stdout
+        assert aside in result.stderr
+        assert before.items() <= contents(aside).items()
     larmor(*shorter, "-o", "unbroken")
     assert_same_run("flow", "unbroken")
+
+
+@pytest.mark.parametrize(
+    ("rate", "step"),
+    [("t < 1 ? 1 : 0", ""), ("t < 1 ? 1 : t < 1.25 ? 100 : 1", "time.dt = 0.125")],
+    ids=["no limit", "a fixed step far above the limit"],
+)
+def test_a_resume_goes_on_where_an_unbroken_run_would(larmor, rate, step):
+    model = "field c;\nparam rate = 1;\nddt c = cos(t);\ntimestep = 0.125 / max(rate + 0 * c);"
+    write_case(model, f"grid.cells = [8, 1, 1]\nparameters.rate = '{rate}'\n{step}")
+    larmor("run", "case.toml", "time.steps=9")
+    larmor("run", "case.toml", "time.steps=14", "--resume")
+    larmor("run", "case.toml", "time.steps=14", "-o", "unbroken")
+    assert_same_run("case", "unbroken")
+
+
+def test_a_run_outlives_the_reader_of_its_output(larmor, running):
+    job = running()
+    job.stdout.close()
+    job.send_signal(signal.SIGUSR1)
+    assert job.wait(TIMEOUT) == 75
+    assert_resumes_to_an_unbroken_run(larmor)
 
 
 def test_a_refused_or_needless_resume_changes_no_file(larmor):

@@ -132,8 +132,10 @@ def test_a_used_folder_is_refused_and_overwrite_spares_other_files(larmor):
     before = contents("growth")
     assert "--resume" in larmor("run", "growth.toml", status=2).stderr
     larmor("run", "growth.toml", "--overwrite", "parameters.rat=1", status=2)
-    own_input = "initial.file=growth/checkpoint.h5"
-    assert "would delete" in larmor("run", "growth.toml", "--overwrite", own_input, status=2).stderr
+    Path("link.h5").symlink_to("growth/snapshots/000001.h5")
+    for own_input in ["initial.file=growth/checkpoint.h5", "initial.file=link.h5"]:
+        result = larmor("run", "growth.toml", "--overwrite", own_input, status=2)
+        assert "would delete" in result.stderr
     assert contents("growth") == before
 
     larmor("run", "growth.toml", "--overwrite", "time.steps=1")
@@ -141,6 +143,43 @@ def test_a_used_folder_is_refused_and_overwrite_spares_other_files(larmor):
     assert not snapshots("growth")
     assert not Path("growth/checkpoint.previous.h5").exists()
     assert Path("growth/notes.txt").read_text() == "mine"
+
+
+def test_mod_of_a_field_has_the_sign_of_the_divisor(larmor):
+    multiples = "initial.c=floor(x / dx + 1) / 2"
+    larmor("run", "growth.toml", multiples, "time.steps=0", "diagnostics.low=min(mod(c, 0.1))")
+    assert series("growth")["low"][0] >= 0
+
+
+def test_any_snapshot_shows_that_a_folder_is_used(refused):
+    Path("growth/snapshots").mkdir(parents=True)
+    Path("growth/snapshots/000007.h5").write_text("kept")
+    assert "000007.h5" in refused("run", "growth.toml")
+
+
+def test_an_interrupt_during_the_start_calls_off_an_overwrite(larmor):
+    larmor("run", "growth.toml")
+    before = contents("growth")
+    compiler = Path("interrupting-c++").resolve()
+    compiler.write_text('#!/bin/sh\nkill -INT $PPID\nexec c++ "$@"\n')
+    compiler.chmod(0o755)
+    env = {"LARMOR_CXX": str(compiler), "LARMOR_CACHE_DIR": "empty-cache"}
+    result = larmor("run", "growth.toml", "parallel.device=cpu", "--overwrite", status=4, env=env)
+    assert "Nothing was changed" in result.stdout
+    assert contents("growth") == before
+
+
+def test_inputs_copied_from_another_run_are_the_users(larmor):
+    larmor("run", "growth.toml")
+    shutil.copytree("growth/model_source", "next/model_source")
+    Path("next/model_source/mine.ac").write_text("field d;")
+    edited = Path("growth/case.toml").read_text() + "# why this run\n"
+    Path("next/case.toml").write_text(edited)
+    larmor("run", "next/case.toml", "time.steps=1", "-o", "next")
+    assert Path("next/model_source/mine.ac").exists()
+    larmor("run", "next/case.toml", "time.steps=2", "-o", "next", "--resume")
+    assert Path("next/case.toml").read_text() == edited
+    assert "steps = 2" in Path("next/case.used.toml").read_text()
 
 
 def test_a_run_beside_the_users_own_case_leaves_it_alone(larmor):

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "device/cpu/limits.hpp"
+#include "device/host_limits.hpp"
 #include "rig.hpp"
 #include "support/scoped_env.hpp"
 #include "support/temp_folder.hpp"

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <fstream>
 
+#include "acc/ir/lower.hpp"
 #include "acc/ir/program.hpp"
 #include "acc/sema/model.hpp"
 #include "support/temp_folder.hpp"

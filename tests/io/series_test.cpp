@@ -24,7 +24,6 @@ TEST_F(Series, RowsAreVisibleAtOnceInTheShortestExactForm) {
     SeriesWriter series(path, {"a", "b"});
     series.append(3'000'000'000, 0.1 + 0.2, 1e-300, std::vector{1.0, -0.1});
     EXPECT_EQ(contents_of(path), "step,t,dt,a,b\n3000000000,0.30000000000000004,1e-300,1,-0.1\n");
-    EXPECT_EQ(series.last_step(), 3'000'000'000);
 }
 
 TEST_F(Series, ResumeDropsLaterRowsAndATornOne) {

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "acc/emit/spelling.hpp"
-#include "acc/ir/phases.hpp"
 #include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "acc/emit/spelling.hpp"
 #include "acc/ir/order.hpp"
 #include "acc/ir/phases.hpp"
 #include "acc/ir/rewrite.hpp"
@@ -78,10 +79,6 @@ void keep_needed(LoopPlan& plan, const std::vector<NodeId>& roots) {
 }
 
 }  // namespace
-
-bool is_spelled_out(const Node& node) {
-    return node.op == Op::constant || node.op == Op::argument || node.op == Op::neg;
-}
 
 LoopPlan plan_loops(const Kernel& kernel, const Layout& layout, int vector_bytes) {
     const std::int64_t lanes = vector_bytes / bytes_of(layout.precision);

@@ -28,7 +28,4 @@ struct LoopPlan {
 
 LoopPlan plan_loops(const Kernel& kernel, const Layout& layout, int vector_bytes);
 
-// Constants, arguments and signs belong to no loop: they are written where they are used.
-bool is_spelled_out(const Node& node);
-
 }  // namespace larmor::acc

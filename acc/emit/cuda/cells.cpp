@@ -3,6 +3,7 @@
 #include "acc/emit/spelling.hpp"
 #include "acc/ir/columns.hpp"
 #include "acc/ir/order.hpp"
+#include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
 

@@ -32,8 +32,7 @@ public:
         return cuda_tiling(schedule, layout(), extent);
     }
 
-    // A sector of memory, and enough that a slab across x isn't all waste.
-    std::int64_t x_alignment() const override { return 8; }
+    std::int64_t x_alignment() const override { return cuda_x_alignment; }
 
     std::string emit_box_copy() const override {
         return prelude_text("box_copy.hpp") + fmt::format(R"(

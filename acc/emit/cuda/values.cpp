@@ -12,7 +12,7 @@ void CudaValues::define(NodeId root, const std::function<void(NodeId)>& then) {
     for (const NodeId node : reachable(graph_, {&root, 1}, needs_nothing)) {
         if (!defined_.insert(node).second) continue;
         const Op op = graph_[node].op;
-        if (op != Op::constant && op != Op::argument && op != Op::neg) {
+        if (!is_spelled_out(graph_[node])) {
             code_.line("const {} {} = {};", is_condition(op) ? "bool" : "Real", value_name(node),
                        definition(node));
         }

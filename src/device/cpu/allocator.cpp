@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "device/cpu/limits.hpp"
+#include "device/host_limits.hpp"
 #include "device/out_of_memory.hpp"
 
 namespace larmor {

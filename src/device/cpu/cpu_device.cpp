@@ -12,8 +12,8 @@
 #include "acc/toolchain/host_cpu.hpp"
 #include "acc/toolchain/shared_library.hpp"
 #include "device/cpu/allocator.hpp"
-#include "device/cpu/limits.hpp"
 #include "device/cpu/workers.hpp"
+#include "device/host_limits.hpp"
 
 namespace larmor {
 namespace {

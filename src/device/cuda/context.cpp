@@ -19,15 +19,23 @@ GpuProperties read_gpu_properties(const Driver& driver, Gpu gpu) {
     };
     std::array<char, 256> name{};
     driver.check(driver.cuDeviceGetName(name.data(), name.size() - 1, gpu), "name the GPU");
+    const int capability = 10 * attribute(gpu_capability_major) + attribute(gpu_capability_minor);
     return {.name = name.data(),
-            .architecture = fmt::format("sm_{}{}", attribute(gpu_capability_major),
-                                        attribute(gpu_capability_minor)),
+            .architecture = fmt::format("sm_{}", capability),
+            .newest_nvrtc = capability < 75 ? 12 : 13,
             .max_blocks = extents(gpu_max_grid_x),
             .max_threads = extents(gpu_max_block_x),
             .max_shared_bytes = attribute(gpu_max_shared_bytes_opt_in)};
 }
 
 }  // namespace
+
+void keep_context_until_exit(const Driver& driver, int gpu_index) {
+    Gpu gpu = 0;
+    ContextHandle handle = nullptr;
+    driver.check(driver.cuDeviceGet(&gpu, gpu_index), "find the GPU");
+    driver.check(driver.cuDevicePrimaryCtxRetain(&handle, gpu), "keep the GPU open");
+}
 
 Context::Context(std::shared_ptr<const Driver> driver, int gpu_index) : driver_(std::move(driver)) {
     const std::string action = fmt::format("open GPU {}", gpu_index);

@@ -14,10 +14,15 @@ namespace larmor::cuda {
 struct GpuProperties {
     std::string name;
     std::string architecture;  // "sm_90"
+    int newest_nvrtc = 0;      // the last major release that compiles for it
     Int3 max_blocks;
     Int3 max_threads;
     std::int64_t max_shared_bytes = 0;
 };
+
+// A CUDA-aware MPI keeps streams and handles in the primary context, and frees them in
+// MPI_Finalize, which may come after our last Context has gone.
+void keep_context_until_exit(const Driver& driver, int gpu_index);
 
 // A GPU's primary context: the one that a CUDA-aware MPI, cuFFT and the runtime API use too.
 class Context {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "device/cpu/limits.hpp"
 #include "device/cuda/context.hpp"
 #include "device/cuda/kernel.hpp"
 #include "device/cuda/stream.hpp"
+#include "device/host_limits.hpp"
 #include "device/out_of_memory.hpp"
 
 namespace larmor {
@@ -17,8 +17,8 @@ namespace {
 class CudaDevice final : public Device {
 public:
     CudaDevice(std::shared_ptr<const cuda::Driver> driver, int gpu_index)
-        : nvrtc_(nvrtc_for(*driver)),
-          context_(std::move(driver), gpu_index),
+        : context_(std::move(driver), gpu_index),
+          nvrtc_(nvrtc_for(context_.current(), context_.gpu().newest_nvrtc)),
           target_{.backend = acc::Backend::cuda,
                   .name = context_.gpu().architecture,
                   .shared_bytes = context_.gpu().max_shared_bytes} {
@@ -51,7 +51,7 @@ public:
         return nvrtc_.compile(source, target_.name).bytes;
     }
     std::unique_ptr<Function> load(const std::string& binary, const std::string& name) override {
-        return std::make_unique<cuda::LoadedKernel>(context_, binary, name);
+        return std::make_unique<cuda::CudaFunction>(context_, binary, name);
     }
 
     void set_progress(std::function<void()> /*progress*/) override {}
@@ -89,23 +89,22 @@ private:
                 [this](std::byte* start) { idle_driver().cuMemFreeHost(start); }};
     }
 
-    acc::Nvrtc nvrtc_;
     cuda::Context context_;
+    acc::Nvrtc nvrtc_;
     acc::Target target_;
 };
 
 }  // namespace
 
-acc::Nvrtc nvrtc_for(const cuda::Driver& driver) {
+acc::Nvrtc nvrtc_for(const cuda::Driver& driver, int newest_major) {
     // A CUBIN runs on any driver of its major release, or a later one.
     const acc::CudaVersion supported = driver.version();
-    acc::Nvrtc nvrtc(acc::cuda_libraries_folder(), supported.major);
+    acc::Nvrtc nvrtc(acc::cuda_libraries_folder(), std::min(supported.major, newest_major));
     if (nvrtc.version().major <= supported.major) return nvrtc;
     throw std::runtime_error(fmt::format(
         "the NVIDIA driver is too old: it supports CUDA {}, but NVRTC is {} ({}). CUDA 13 needs "
         "driver 580 and CUDA 12 needs 525. Update the driver, or set CUDA_HOME to a toolkit that "
-        "it "
-        "supports",
+        "it supports",
         supported.text(), nvrtc.version().text(), nvrtc.path().string()));
 }
 

@@ -6,7 +6,7 @@
 
 namespace larmor::cuda {
 
-LoadedKernel::LoadedKernel(const Context& context, const std::string& cubin, std::string name)
+CudaFunction::CudaFunction(const Context& context, const std::string& cubin, std::string name)
     : context_(context),
       name_(std::move(name)),
       launch_action_(fmt::format("launch kernel '{}'", name_)) {
@@ -21,16 +21,16 @@ LoadedKernel::LoadedKernel(const Context& context, const std::string& cubin, std
 }
 
 // The module may not be unloaded under a launch that is still queued.
-LoadedKernel::~LoadedKernel() { context_.current().cuCtxSynchronize(); }
+CudaFunction::~CudaFunction() { context_.current().cuCtxSynchronize(); }
 
-int LoadedKernel::attribute(int which) const {
+int CudaFunction::attribute(int which) const {
     int value = 0;
     context_.call("describe a kernel", &Api::cuFuncGetAttribute, &value, which, function_);
     return value;
 }
 
 // The driver would only say "invalid argument" or "too many resources requested".
-std::string LoadedKernel::broken_limit(const acc::LaunchShape& shape) const {
+std::string CudaFunction::broken_limit(const acc::LaunchShape& shape) const {
     const GpuProperties& gpu = context_.gpu();
     for (int axis = 0; axis < 3; ++axis) {
         if (shape.blocks[axis] > gpu.max_blocks[axis]) {
@@ -55,7 +55,7 @@ std::string LoadedKernel::broken_limit(const acc::LaunchShape& shape) const {
     return {};
 }
 
-void LoadedKernel::launch(StreamHandle stream, const acc::LaunchShape& shape,
+void CudaFunction::launch(StreamHandle stream, const acc::LaunchShape& shape,
                           std::span<const std::byte> arguments) const {
     if (shape.blocks.product() == 0) return;  // an error to CUDA, but an empty box to us
     if (const std::string limit = broken_limit(shape); !limit.empty()) {

@@ -9,10 +9,10 @@
 namespace larmor::cuda {
 
 // A function and the module that holds it.
-class LoadedKernel final : public Function {
+class CudaFunction final : public Function {
 public:
-    LoadedKernel(const Context& context, const std::string& cubin, std::string name);
-    ~LoadedKernel() override;
+    CudaFunction(const Context& context, const std::string& cubin, std::string name);
+    ~CudaFunction() override;
 
     // A shape that the GPU would refuse is a std::runtime_error that names the limit.
     void launch(StreamHandle stream, const acc::LaunchShape& shape,

@@ -50,7 +50,7 @@ public:
 
     void launch(const Function& function, const acc::LaunchShape& shape,
                 std::span<const std::byte> arguments) override {
-        dynamic_cast<const LoadedKernel&>(function).launch(stream_.get(), shape, arguments);
+        dynamic_cast<const CudaFunction&>(function).launch(stream_.get(), shape, arguments);
     }
 
     // With unified addressing the driver tells the direction from the addresses.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "acc/base/text.hpp"
 #include "io/case/tables.hpp"
 
 namespace larmor {
@@ -17,16 +16,6 @@ std::vector<CaseValue> one_or_list(const CaseValue& value) {
     if (value.entry().kind != Entry::Kind::list) return {value};
     if (value.entry().children.empty()) value.refuse("is an empty list");
     return value.members();
-}
-
-void allow_only(const CaseValue& table, const std::vector<std::string>& keys) {
-    for (const Entry& entry : table.entry().children) {
-        if (std::ranges::count(keys, entry.key) > 0) continue;
-        throw InputError(
-            entry.key_place,
-            fmt::format("unknown key '{}' in '{}'; the choices are {}{}", entry.key,
-                        table.entry().key, fmt::join(keys, ", "), suggestion(entry.key, keys)));
-    }
 }
 
 // The cell that holds the position. One on a face takes the cell above, if there is one.
@@ -45,7 +34,7 @@ std::vector<Selection> read_planes(const CaseValue& table, const Geometry& grid)
     if (table.entry().kind != Entry::Kind::table || table.entry().children.empty()) {
         table.refuse("must give positions by axis, as in { z = [0.25, 0.5] }");
     }
-    allow_only(table, {"x", "y", "z"});
+    table.allow_only({"x", "y", "z"});
     std::vector<Selection> selections;
     for (int axis = 0; axis < 3; ++axis) {
         const auto positions = table.find({axis_name(axis)});
@@ -81,7 +70,7 @@ std::vector<int> read_axes(const CaseValue& value) {
 }
 
 Binning read_binning(const CaseValue& table) {
-    allow_only(table, {"of", "bins", "range"});
+    table.allow_only({"of", "bins", "range"});
     Binning binning;
     if (const auto bins = table.find("bins")) binning.bins = bins->integer(1, most_bins);
     if (const auto range = table.find("range")) {
@@ -110,10 +99,7 @@ void read_histograms(const CaseValue& value, AnalysisSettings& settings) {
         }
         if (!is_identifier(entry.key)) member.refuse("needs a name of letters, digits and _");
         settings.binnings.push_back(read_binning(member));
-        const auto of = member.find("of");
-        values.push_back(
-            {entry.key, entry.key_place,
-             of ? of->binding().value : std::vector{Snippet{entry.key, entry.key_place}}});
+        values.push_back(member.binding_from("of"));
     }
 }
 

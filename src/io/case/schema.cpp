@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "acc/base/text.hpp"
+#include "io/case/value.hpp"
 
 namespace larmor {
 namespace {
@@ -44,10 +44,9 @@ std::vector<TableSchema> case_schema(ModelNames names) {
 // The mend for a key that is not among `known`: its real table, or the nearest name.
 std::string mend_for_key(const Entry& entry, const std::string& table,
                          const std::vector<std::string>& known, const ModelNames& names) {
-    std::string mend =
+    const std::string mend =
         entry.kind == Entry::Kind::table ? "" : rightful_table(entry.key, table, names);
-    if (mend.empty()) mend = suggestion(entry.key, known);
-    return mend.empty() ? fmt::format("; the choices are {}", fmt::join(known, ", ")) : mend;
+    return mend.empty() ? nearest_or_choices(entry.key, known) : mend;
 }
 
 void check_table(const Entry& table, const TableSchema& schema,

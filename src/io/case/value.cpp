@@ -1,7 +1,9 @@
 #include "io/case/value.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -13,6 +15,11 @@
 namespace larmor {
 
 using Kind = Entry::Kind;
+
+std::string nearest_or_choices(const std::string& key, const std::vector<std::string>& known) {
+    const std::string nearest = suggestion(key, known);
+    return nearest.empty() ? fmt::format("; the choices are {}", fmt::join(known, ", ")) : nearest;
+}
 
 bool is_identifier(std::string_view text) {
     return !text.empty() && !ascii::is_digit(text[0]) && std::ranges::all_of(text, ascii::is_word);
@@ -40,6 +47,14 @@ std::vector<CaseValue> CaseValue::members() const {
     values.reserve(entry_->children.size());
     for (const Entry& child : entry_->children) values.push_back(member(child));
     return values;
+}
+
+void CaseValue::allow_only(const std::vector<std::string>& keys) const {
+    for (const Entry& child : entry_->children) {
+        if (std::ranges::count(keys, child.key) > 0) continue;
+        throw InputError(child.key_place, fmt::format("unknown key '{}' in {}{}", child.key, name_,
+                                                      nearest_or_choices(child.key, keys)));
+    }
 }
 
 std::vector<CaseValue> CaseValue::elements(std::size_t count, bool repeat) const {
@@ -178,6 +193,12 @@ int CaseValue::index_among(const std::vector<std::string>& words) const {
     if (entry_->kind != Kind::string) refuse_kind(wanted);
     refuse(fmt::format("must be {}, not \"{}\"{}", wanted, entry_->text,
                        suggestion(entry_->text, words)));
+}
+
+Binding CaseValue::binding_from(const std::string& key) const {
+    Binding named{entry_->key, entry_->key_place, {{entry_->key, entry_->key_place}}};
+    if (const auto given = find(key)) named.value = given->binding().value;
+    return named;
 }
 
 void CaseValue::refuse(const std::string& complaint) const {

@@ -26,6 +26,7 @@ public:
     std::optional<CaseValue> find(const std::string& key) const;
     CaseValue require(const std::string& key, const std::string& example) const;
     std::vector<CaseValue> members() const;  // of a table or a list
+    void allow_only(const std::vector<std::string>& keys) const;
 
     // A list of this length, or if `repeat` also one value that stands for all.
     std::vector<CaseValue> elements(std::size_t count, bool repeat) const;
@@ -40,6 +41,9 @@ public:
     std::filesystem::path path() const;
     Snippet snippet() const;
     Binding binding() const;  // its key must be an identifier
+
+    // Binds a table's name to the expression under `key`, which by default is that name.
+    Binding binding_from(const std::string& key) const;
 
     // The index of the word among `words`, as an enumeration in the same order.
     template <class Enum = int>
@@ -61,5 +65,8 @@ private:
 };
 
 bool is_identifier(std::string_view text);
+
+// The end of a message about an unknown key.
+std::string nearest_or_choices(const std::string& key, const std::vector<std::string>& known);
 
 }  // namespace larmor

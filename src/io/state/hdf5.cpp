@@ -104,11 +104,7 @@ Quiet::Quiet() {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-// A damaged file makes HDF5 1.10 leak, and unless it stays quiet it then reports an "infinite loop"
-// at exit.
-Quiet::~Quiet() {
-    if (std::uncaught_exceptions() == 0) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
-}
+Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 ReadOnlyFile::ReadOnlyFile(const std::filesystem::path& path) : file_(open_without_lock(path)) {}
 

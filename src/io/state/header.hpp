@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "acc/base/geometry.hpp"
-#include "io/checkpoint.hpp"
+#include "io/run_record.hpp"
 
 namespace larmor {
 

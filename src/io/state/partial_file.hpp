@@ -11,8 +11,8 @@ namespace larmor {
 
 class Communicator;
 
-// A state file being written under partial_path(path). Only the constructor calls MPI or HDF5, so
-// another thread may do the rest. If it hasn't been renamed by then, the destructor removes it.
+// A state file being written under partial_path(path). `write` and `finish` call neither MPI nor
+// HDF5, so another thread may do them. The destructor removes the file unless it has been renamed.
 class PartialStateFile {
 public:
     // Collective.

@@ -18,12 +18,14 @@ std::optional<StateHeader> header_if_readable(const std::filesystem::path& path)
 
 }  // namespace
 
-std::string snapshot_name(std::int64_t number) { return fmt::format("snapshots/{:06}.h5", number); }
+std::string snapshot_name(std::int64_t number) {
+    return fmt::format("{}/{}", snapshot_files::folder, numbered_name(number));
+}
 
 SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::optional<std::int64_t> last_step)
     : folder_(std::move(folder)) {
     std::vector<std::filesystem::path> dropped;
-    for (const std::int64_t number : numbered_files(folder_ / "snapshots")) {
+    for (const std::int64_t number : numbered_files(folder_ / snapshot_files::folder)) {
         const std::filesystem::path path = folder_ / snapshot_name(number);
         dropped.push_back(partial_path(path));
         if (!exists(path)) continue;
@@ -48,7 +50,7 @@ void SnapshotIndex::publish(std::int64_t number, const StateHeader& header) {
 }
 
 void SnapshotIndex::write() const {
-    const std::filesystem::path path = folder_ / "snapshots.xdmf";
+    const std::filesystem::path path = folder_ / snapshot_files::index;
     if (grids_.empty()) {
         std::filesystem::remove(path);
     } else {

@@ -9,6 +9,11 @@
 
 namespace larmor {
 
+namespace snapshot_files {
+inline constexpr const char* folder = "snapshots";
+inline constexpr const char* index = "snapshots.xdmf";
+}  // namespace snapshot_files
+
 // snapshots/NNNNNN.h5, from the run's folder.
 std::string snapshot_name(std::int64_t number);
 

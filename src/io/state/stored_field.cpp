@@ -1,6 +1,7 @@
 #include "io/state/stored_field.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -2,6 +2,7 @@
 
 #include "acc/emit/cuda/multiprocessor.hpp"
 #include "acc/emit/emit.hpp"
+#include "acc/ir/lower.hpp"
 #include "acc/ir/program.hpp"
 #include "acc/sema/model.hpp"
 #include "run/forcing.hpp"

@@ -52,6 +52,25 @@ def test_cuda_code_is_the_same_each_time(acc):
     assert acc("mhd", "--emit", "cuda", "nu=1e-3") == source
 
 
+def test_warnings_are_shown(tmp_path):
+    (tmp_path / "far.ac").write_text('field c;\nddt c = c / 1e42;\nwarn true, "mind the units";\n')
+
+    def warnings(precision):
+        words = [ACC, tmp_path / "far.ac", "--emit", "ir", f"precision={precision}"]
+        return subprocess.run(words, capture_output=True, text=True, timeout=60, check=True).stderr
+
+    assert "mind the units" in warnings("double")
+    assert "1e+42" not in warnings("double")
+    assert "1e+42, which is infinite in single precision" in warnings("single")
+
+
+def test_output_that_cannot_be_written_is_a_failure():
+    with Path("/dev/full").open("w") as full:
+        assert (
+            subprocess.run([ACC, "heat", "--emit", "ir"], stdout=full, timeout=60).returncode == 1
+        )
+
+
 def test_a_mistake_in_the_model_is_shown_in_place(acc):
     message = acc("typo.ac", status=2)
     assert "typo.ac:2:13" in message and "ddt heat = -haet;" in message
@@ -71,6 +90,8 @@ def test_a_mistake_in_the_model_is_shown_in_place(acc):
         (["heat.ac", "precision=half"], "single or double"),
         (["heat.ac", "cells=0"], "whole number"),
         (["heat.ac", "cells=[8,8]"], "one number or three"),
+        (["heat.ac", "order=[2,9]"], "one value"),
+        (["heat.ac", "grid.size=1"], "only cells, order and precision"),
     ],
 )
 def test_bad_arguments_are_refused_with_the_cause(acc, words, cause):

@@ -4,6 +4,7 @@
 
 #include "acc/driver/request.hpp"
 #include "acc/ir/phases.hpp"
+#include "acc/ir/rewrite.hpp"
 #include "acc/ir/sketch.hpp"
 
 namespace larmor::acc {

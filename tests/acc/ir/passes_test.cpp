@@ -1,6 +1,7 @@
 #include "acc/base/error.hpp"
 #include "acc/ir/extract_arguments.hpp"
 #include "acc/ir/form_fmas.hpp"
+#include "acc/ir/lower.hpp"
 #include "acc/ir/order.hpp"
 #include "acc/ir/phases.hpp"
 #include "acc/ir/sketch.hpp"

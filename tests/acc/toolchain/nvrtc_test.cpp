@@ -36,14 +36,14 @@ TEST(PtxasLog, GivesTheLargestOfEachFigure) {
         "ptxas info    : Used 80 registers, used 1 barriers, 2048 bytes smem, 360 bytes cmem[0]\n"
         "    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n"
         "ptxas info    : Used 128 registers\n");
-    EXPECT_THAT(found, testing::FieldsAre(128, 24, 16, 20, 2048));
+    EXPECT_THAT(found, testing::FieldsAre(128, 24, 16, 2048));
 }
 
 TEST_F(RealNvrtc, BuildsACubinAndReportsItsResources) {
     for (const char* architecture : {"sm_80", "sm_90"}) {
         const Cubin cubin = nvrtc->compile(mirror_source, architecture);
         EXPECT_TRUE(cubin.bytes.starts_with("\177ELF"));
-        EXPECT_THAT(cubin.resources, testing::FieldsAre(testing::Gt(0), 0, 0, 0, 256 * 8));
+        EXPECT_THAT(cubin.resources, testing::FieldsAre(testing::Gt(0), 0, 0, 256 * 8));
     }
     const KernelResources spilling = nvrtc->compile(spilling_source, "sm_90").resources;
     EXPECT_LE(spilling.registers, 32);

@@ -5,20 +5,28 @@
 #include <dlfcn.h>
 #include <mpi.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 
 namespace {
 
-// Host memory stays as it is, and so does everything if the double is not in use.
-void* reachable(const void* buffer) {
+// Null if the double is not in use.
+template <class Function>
+Function* of_driver(const char* name) {
     const char* folder = std::getenv("LARMOR_CUDA_LIBRARIES");
     const std::string path = std::string(folder != nullptr ? folder : "") + "/libcuda.so.1";
     void* const driver = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (driver == nullptr) return const_cast<void*>(buffer);
-    const auto alias = reinterpret_cast<void* (*)(const void*)>(dlsym(driver, "larmor_mpi_alias"));
+    if (driver == nullptr) return nullptr;
+    void* const function = dlsym(driver, name);
     dlclose(driver);
-    return alias(buffer);
+    return reinterpret_cast<Function*>(function);
+}
+
+// Host memory stays as it is.
+void* reachable(const void* buffer) {
+    const auto alias = of_driver<void*(const void*)>("larmor_mpi_alias");
+    return alias != nullptr ? alias(buffer) : const_cast<void*>(buffer);
 }
 
 }  // namespace
@@ -37,6 +45,16 @@ LARMOR_WRAP(MPI_Isend, const void*)
 LARMOR_WRAP(MPI_Irecv, void*)
 LARMOR_WRAP(MPI_Send_init, const void*)
 LARMOR_WRAP(MPI_Recv_init, void*)
+
+// A real one frees its own streams here, and crashes if their context has gone.
+__attribute__((visibility("default"))) int MPI_Finalize() {
+    const auto synchronize = of_driver<int()>("cuCtxSynchronize");
+    if (synchronize != nullptr && synchronize() != 0) {
+        std::fputs("MPI_Finalize: the CUDA context has gone\n", stderr);
+        std::abort();
+    }
+    return reinterpret_cast<int (*)()>(dlsym(RTLD_NEXT, "PMPI_Finalize"))();
+}
 
 __attribute__((visibility("default"))) int MPIX_Query_cuda_support() { return 1; }
 }

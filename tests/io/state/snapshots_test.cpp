@@ -12,7 +12,7 @@ protected:
     void write_steps(const SnapshotOptions& options, const std::vector<int>& steps) {
         ranks.barrier();  // the others may still be reading what the root is about to remove
         SnapshotWriter writer(folder, options, ranks);
-        for (const int step : steps) writer.write({&state}, 0.5 * step, step);
+        for (const int step : steps) writer.write(state, 0.5 * step, step);
         writer.finish();
     }
 
@@ -24,12 +24,10 @@ protected:
 
 TEST_F(Snapshots, HoldTheValuesAtTheCallWhateverTheBuffer) {
     for (const std::int64_t buffer : {0, 500, 1 << 20}) {
-        MemoryStore fields = store(grid, 0, {"u", "c"}, cell_label);
-        MemoryStore derived =
-            store(grid, 0, {"B"}, [](int, Int3 cell) { return cell_label(2, cell); });
+        MemoryStore fields = store(grid, 0, {"u", "c", "B"}, cell_label);
         SnapshotWriter writer(folder, {.precision = Precision::float32, .buffer_bytes = buffer},
                               ranks);
-        writer.write({&fields, &derived}, 2.5, 7);
+        writer.write(fields, 2.5, 7);
         fields.at(0, fields.owned().begin) = -1;
         writer.finish();
 
@@ -49,7 +47,7 @@ TEST_F(Snapshots, HoldTheValuesAtTheCallWhateverTheBuffer) {
 TEST_F(Snapshots, GetTheirNameOnlyWhenWholeAndWithoutAWait) {
     SnapshotWriter writer(folder, {}, ranks);
     EXPECT_THAT(files_in(folder), IsEmpty());
-    writer.write({&state}, 0, 0);
+    writer.write(state, 0, 0);
     EXPECT_THAT(files_in(folder / "snapshots"), ElementsAre("000000.h5.partial"));
     while (!ranks.broadcast_value(exists(index))) writer.finish_if_drained();
     EXPECT_THAT(files_in(folder / "snapshots"), ElementsAre("000000.h5"));
@@ -80,11 +78,10 @@ TEST_F(Snapshots, NumbersOfMovedOrUnreadableOnesAreNotReused) {
     EXPECT_THAT(contents_of(index), testing::Not(HasSubstr("000000.h5")));
 }
 
-TEST_F(Snapshots, NamesAreEscapedAndMustDiffer) {
+TEST_F(Snapshots, NamesAreEscaped) {
     MemoryStore odd = store(grid, 0, {"a<\"&"});
     SnapshotWriter writer(folder, {}, ranks);
-    EXPECT_THAT(message_of([&] { writer.write({&state, &state}, 0, 0); }), HasSubstr("'u' twice"));
-    writer.write({&odd}, 0, 0);
+    writer.write(odd, 0, 0);
     writer.finish();
     EXPECT_THAT(contents_of(index), HasSubstr(R"(Name="a&lt;&quot;&amp;")"));
 }

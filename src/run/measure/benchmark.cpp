@@ -1,12 +1,12 @@
-#include "run/benchmark.hpp"
+#include "run/measure/benchmark.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "comm/together.hpp"
-#include "device/cpu/limits.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/host_limits.hpp"
 #include "run/simulation.hpp"
 #include "run/stopwatch.hpp"
 

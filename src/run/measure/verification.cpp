@@ -1,4 +1,4 @@
-#include "run/verification.hpp"
+#include "run/measure/verification.hpp"
 
 #include <fmt/core.h>
 
@@ -15,11 +15,16 @@ namespace {
 
 constexpr double long_step_bound_in_double = 1e-15;
 
-reference::Parameters reference_parameters(acc::Model& model, const Place& place) {
-    const auto number = [&](const std::string& text) { return model.number({text, place}); };
-    const auto flag = [&](const std::string& name) { return number(name + " ? 1 : 0") != 0; };
+// Takes those that it reads out of `unread`.
+reference::Parameters reference_parameters(acc::Model& model, std::set<std::string>& unread) {
+    const auto value = [&](const std::string& name, const char* suffix) {
+        unread.erase(name);
+        return model.number({name + suffix, {.file = "the reference solver's parameters"}});
+    };
+    const auto number = [&](const std::string& name) { return value(name, ""); };
+    const auto flag = [&](const std::string& name) { return value(name, " ? 1 : 0") != 0; };
     const auto vector = [&](const std::string& name) {
-        return std::array{number(name + ".x"), number(name + ".y"), number(name + ".z")};
+        return std::array{value(name, ".x"), value(name, ".y"), value(name, ".z")};
     };
     return {.entropy = flag("entropy"),
             .magnetic = flag("magnetic"),
@@ -44,13 +49,20 @@ reference::Parameters reference_parameters(acc::Model& model, const Place& place
 
 // The reference solver needs the start of other ranks' cells too, so the host draws it, and the
 // problem is told that all of its fields are given.
-Problem verified_problem(const CaseDocument& document, reference::Parameters& parameters) {
+Problem verified_problem(const CaseDocument& document, reference::Parameters& parameters,
+                         std::set<std::string>& unread) {
     LoadedCase loaded = load_case(document);
     const Case& settings = loaded.settings;
     if (settings.forcing || !settings.time.dt) {
         throw InputError("verify takes a step of a given time.dt, without forcing");
     }
-    parameters = reference_parameters(loaded.model, {.file = "the reference solver's parameters"});
+    if (std::ranges::count(settings.grid.periodic, false) > 0) {
+        throw InputError(settings.place_of("boundary"), "verify's reference solver has no walls");
+    }
+    if (const Entry* given = document.root().find("parameters")) {
+        for (const Entry& parameter : given->children) unread.insert(parameter.key);
+    }
+    parameters = reference_parameters(loaded.model, unread);
     std::vector<std::string> names;
     for (const reference::Field field : parameters.fields()) {
         names.emplace_back(reference::field_names[field]);
@@ -135,13 +147,15 @@ private:
 Verification verify_case(const CaseDocument& document, const Hardware& hardware,
                          const Communicator& ranks) {
     reference::Parameters parameters;
-    const Problem problem = together(ranks, [&] { return verified_problem(document, parameters); });
+    std::set<std::string> unread;
+    const Problem problem =
+        together(ranks, [&] { return verified_problem(document, parameters, unread); });
     const Placement placement(problem, hardware, ranks);
     StepComparison comparison(placement, parameters);
     const auto short_step = comparison.errors_after(problem.fixed_dt.value());
     const auto long_step = comparison.errors_after(long_verification_step);
 
-    Verification result{.grid = problem.settings.grid};
+    Verification result{.grid = problem.settings.grid, .unknown_parameters = unread};
     const auto coarseness = static_cast<double>(reference::ulp(1, result.grid.precision) /
                                                 reference::ulp(1, Precision::float64));
     for (std::size_t field = 0; field < problem.fields.size(); ++field) {

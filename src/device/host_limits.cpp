@@ -1,4 +1,4 @@
-#include "device/cpu/limits.hpp"
+#include "device/host_limits.hpp"
 
 #include <omp.h>
 #include <sched.h>

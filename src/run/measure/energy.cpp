@@ -1,4 +1,4 @@
-#include "run/energy.hpp"
+#include "run/measure/energy.hpp"
 
 #include <algorithm>
 #include <array>

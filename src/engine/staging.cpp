@@ -1,4 +1,4 @@
-#include "engine/array_store.hpp"
+#include "engine/staging.hpp"
 
 #include <cstring>
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/step_split.hpp"
-#include "run/energy.hpp"
 #include "run/log.hpp"
+#include "run/measure/energy.hpp"
 #include "run/placement.hpp"
 
 namespace larmor {

@@ -1,4 +1,4 @@
-#include "run/budget.hpp"
+#include "run/measure/budget.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,15 +34,6 @@ RunLength run_length(const Problem& problem) {
 double number_of(const auto& items) { return static_cast<double>(items.size()); }
 double cells_in(Int3 extent) { return static_cast<double>(extent.product()); }
 
-double snapshot_record_bytes(const Problem& problem) {
-    const Geometry& grid = problem.settings.grid;
-    const double values = problem.snapshot_group
-                              ? number_of(problem.program.samples[*problem.snapshot_group].names)
-                              : number_of(problem.fields);
-    const Precision precision = problem.settings.output.snapshot_precision.value_or(grid.precision);
-    return values * cells_in(grid.cells) * static_cast<double>(bytes_of(precision));
-}
-
 struct RecordSize {
     const char* name;
     std::optional<double> every;
@@ -64,7 +55,8 @@ std::vector<RecordSize> record_sizes(const Problem& problem) {
         slice += cells_in(planes.extent_in(grid.cells));
     for (const Binning& binning : plan.binnings) bins += 2 * static_cast<double>(binning.bins) + 4;
     const auto value_bytes = static_cast<double>(bytes_of(grid.precision));
-    return {{"snapshots", problem.settings.output.snapshot_every, snapshot_record_bytes(problem)},
+    return {{"snapshots", problem.settings.output.snapshot_every,
+             static_cast<double>(problem.snapshot_bytes_a_cell()) * cells_in(grid.cells)},
             {"spectra", asked.spectra.every, 8 * shells * number_of(plan.spectra.labels)},
             {"averages", asked.averages.every, 8 * profile * number_of(plan.averages.labels)},
             {"slices", asked.slices.every, value_bytes * slice * number_of(plan.slices.labels)},

@@ -1,4 +1,4 @@
-#include "run/network_probe.hpp"
+#include "run/measure/network_probe.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace larmor {
+namespace larmor::acc {
 
 // The sum that prelude::add_to_limbs left in three limbs, of values below 2^exponent.
 inline double value_of_limbs(const std::int64_t* limb, int bits, int exponent) {
@@ -13,4 +13,4 @@ inline double value_of_limbs(const std::int64_t* limb, int bits, int exponent) {
     return std::ldexp(total, exponent - 2 * bits);
 }
 
-}  // namespace larmor
+}  // namespace larmor::acc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct FieldErrors {
 
 struct Verification {
     Geometry grid;
+    std::set<std::string>
+        unknown_parameters;  // the case sets them, but the reference has none such
     std::vector<FieldErrors> fields;
 };
 
