@@ -16,9 +16,9 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", "acc " LARMOR_VERSION);
     app.add_option("MODEL", model, "An .ac file, or the name of a model that ships")->required();
     app.add_option(
-        "NAME=VALUE", settings,
-        "A parameter of the model, or cells (128), order (6), precision (double), arch (sm_90), "
-        "schedule (a name from the report)");
+        "SETTINGS", settings,
+        "NAME=VALUE for a parameter of the model, or for cells (128), order (6), precision "
+        "(double), arch (sm_90), schedule (a name from the report)");
     app.add_option("--emit", kind, "What to print")
         ->check(CLI::IsMember({"cuda", "cpu", "ir", "report"}))
         ->capture_default_str();

@@ -99,7 +99,8 @@ def test_the_c_example_decays_and_shares_its_folder_with_the_program(prefix):
     assert "cannot be negative" in refusal.stderr
 
 
-def test_the_fortran_example_grows(prefix):
+def test_the_fortran_example_grows(prefix, monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # UCX itself trips -ffpe-trap, in MPI_Init
     build_example("fortran", prefix)
     t, brms = columns(run(MPIEXEC, "-n", 2, "built/coupling", "resistive.toml"))
     assert list(t) == [0.5, 1, 1.5, 2]

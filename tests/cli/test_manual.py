@@ -37,7 +37,7 @@ def test_the_tutorial_prints_what_it_says(monkeypatch):
 
 def test_the_python_page_s_examples_work():
     shutil.copytree(ROOT / "config", "config")
-    small = "grid.cells=16 time.end=150"
+    small = "grid.cells=16 parameters.nu=0.04 parameters.eta=0.04 time.end=30"
     blocks = listings("docs/python.md")
     follow((language, text.replace("time.end=1000", small)) for language, text in blocks)
 

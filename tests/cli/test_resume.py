@@ -223,7 +223,10 @@ def test_after_a_failed_write_the_last_checkpoint_resumes(larmor):
 
     larmor("run", "flow.toml", "time.steps=3")
     larmor("run", "flow.toml", "time.steps=5", "--resume")
-    result = larmor("run", "flow.toml", "--resume", status=1, preexec_fn=limit_file_size)
+    no_ucx = {"OMPI_MCA_pml": "ob1"}  # whose shared memory is a file above the limit
+    result = larmor(
+        "run", "flow.toml", "--resume", status=1, env=no_ucx, preexec_fn=limit_file_size
+    )
     assert "File too large" in result.stderr
     assert attribute("flow/checkpoint.h5", "step") == 5
     assert_resumes_to_an_unbroken_run(larmor)
