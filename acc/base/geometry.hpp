@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 
 #include "acc/base/int3.hpp"
@@ -24,6 +25,14 @@ struct Geometry {
     std::array<bool, 3> periodic{true, true, true};  // else walls on both sides; true for one cell
 
     double spacing(int axis) const { return size[axis] / static_cast<double>(cells[axis]); }
+    // Of the axes that have more than one cell.
+    double finest_spacing() const {
+        double finest = std::numeric_limits<double>::infinity();
+        for (int axis = 0; axis < 3; ++axis) {
+            if (cells[axis] > 1 && spacing(axis) < finest) finest = spacing(axis);
+        }
+        return finest;
+    }
     double centre(int axis, std::int64_t cell) const {
         return origin[axis] + (static_cast<double>(cell) + 0.5) * spacing(axis);
     }

@@ -33,8 +33,8 @@ void print_errors(const Verification& result, Log& log) {
                          result.grid.order, precision_name(result.grid.precision)));
     log.note(
         fmt::format("field  largest error  ulps there  worst ulps  cells above {:g}  "
-                    "error at dt = {:g}",
-                    reference::ulp_bound, long_verification_step));
+                    "error at dt = {:.2g}",
+                    reference::ulp_bound, result.long_step));
     for (const FieldErrors& field : result.fields) {
         const reference::UlpErrors& errors = field.errors;
         log.note(fmt::format("{:<5}  {:>13.2e}  {:>10.3g}  {:>10.4g}  {:>13}  {:>20.2e}{}",

@@ -44,13 +44,9 @@ bool is_long_run(const Placement& placement, const RunRecord* resumed) {
     if (time.walltime && *time.walltime < shortest_tuned_walltime) return false;
     double steps = std::numeric_limits<double>::infinity();
     if (time.end) {
-        double spacing = steps;
-        for (int axis = 0; axis < 3; ++axis) {
-            if (settings.grid.cells[axis] > 1)
-                spacing = std::min(spacing, settings.grid.spacing(axis));
-        }
         const double start = resumed != nullptr ? resumed->time : settings.initial.time;
-        steps = (*time.end - start) / placement.problem.fixed_dt.value_or(0.4 * spacing);
+        steps = (*time.end - start) /
+                placement.problem.fixed_dt.value_or(0.4 * settings.grid.finest_spacing());
     }
     if (time.steps) {
         const std::int64_t taken = resumed != nullptr ? resumed->step : 0;

@@ -66,6 +66,11 @@ def test_the_standard_bench_reports_the_median(larmor):
     assert "ns per cell per step" in larmor("bench", *SMALL, "--steps=1").stdout
 
 
+def test_verify_passes_at_the_spacing_of_a_large_grid(larmor):
+    as_at_256 = ["grid.cells=16", "grid.size=2 * pi / 16", "grid.order=6", "grid.precision=double"]
+    assert "Passed" in larmor("verify", *as_at_256).stdout
+
+
 def test_verify_passes_alike_on_any_ranks(larmor):
     one = json.loads(larmor("verify", *SMALL, "--json").stdout)
     assert one["passed"] is True

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "acc/prelude/random.hpp"
 #include "comm/together.hpp"
@@ -14,6 +16,14 @@ namespace larmor {
 namespace {
 
 constexpr double long_step_bound_in_double = 1e-15;
+
+// At the benchmark's dt an error in the right-hand side barely shows, so a longer step is taken
+// too. It changes the entropy by about 0.1. Random fields heat as 1/h^4, so on finer grids it is
+// shorter.
+double long_step_on(const Geometry& grid) {
+    constexpr double step = 1e-4, at_spacing = 2 * std::numbers::pi / 64;
+    return step * std::pow(std::min(grid.finest_spacing() / at_spacing, 1.0), 4);
+}
 
 // Takes those that it reads out of `unread`.
 reference::Parameters reference_parameters(acc::Model& model, std::set<std::string>& unread) {
@@ -153,9 +163,10 @@ Verification verify_case(const CaseDocument& document, const Hardware& hardware,
     const Placement placement(problem, hardware, ranks);
     StepComparison comparison(placement, parameters);
     const auto short_step = comparison.errors_after(problem.fixed_dt.value());
-    const auto long_step = comparison.errors_after(long_verification_step);
-
-    Verification result{.grid = problem.settings.grid, .unknown_parameters = unread};
+    Verification result{.grid = problem.settings.grid,
+                        .long_step = long_step_on(problem.settings.grid),
+                        .unknown_parameters = unread};
+    const auto long_step = comparison.errors_after(result.long_step);
     const auto coarseness = static_cast<double>(reference::ulp(1, result.grid.precision) /
                                                 reference::ulp(1, Precision::float64));
     for (std::size_t field = 0; field < problem.fields.size(); ++field) {

@@ -11,10 +11,6 @@
 
 namespace larmor {
 
-// At the benchmark's dt an error in the right-hand side barely shows, so a longer step is taken
-// too.
-inline constexpr double long_verification_step = 1e-4;
-
 struct FieldErrors {
     std::string name;
     reference::UlpErrors errors;  // after a step of the case's dt
@@ -26,6 +22,7 @@ struct FieldErrors {
 
 struct Verification {
     Geometry grid;
+    double long_step = 0;
     std::set<std::string>
         unknown_parameters;  // the case sets them, but the reference has none such
     std::vector<FieldErrors> fields;
