@@ -87,6 +87,7 @@ void EmbeddedRun::set_field(const std::string& name, const double* values, Int3 
         require_finite(name, values);
         return found;
     });
+    if (changes_a_walled_face_field(field, values)) changed_faces_.insert(name);
     set_fields_.insert(name);
     readings_.reset();
     together(ranks(),
@@ -140,6 +141,19 @@ void EmbeddedRun::prepare() {
     together(ranks(), [&] { require_both_faces(); });
     simulation_.adopt_state();
     set_fields_.clear();
+    changed_faces_.clear();
+}
+
+bool EmbeddedRun::changes_a_walled_face_field(int field, const double* values) {
+    const std::vector<acc::Field>& fields = problem_.program.equations.fields;
+    const acc::Field& found = *std::ranges::find(fields, problem_.fields[field], &acc::Field::name);
+    if (!found.upper && !found.lower) return false;
+    bool differs = false;
+    together(ranks(), [&] {
+        for_each_value(simulation_.state(), field,
+                       [&](Int3, double old) { differs |= old != *values++; });
+    });
+    return ranks().allreduce(std::int64_t{differs}, Reduce::max) > 0;
 }
 
 void EmbeddedRun::require_both_faces() const {
@@ -147,7 +161,8 @@ void EmbeddedRun::require_both_faces() const {
     for (const acc::Field& lower : fields) {
         if (!lower.upper) continue;
         const std::string& upper = fields[*lower.upper].name;
-        if (set_fields_.contains(lower.name) == set_fields_.contains(upper)) continue;
+        if (!changed_faces_.contains(lower.name) && !changed_faces_.contains(upper)) continue;
+        if (set_fields_.contains(lower.name) && set_fields_.contains(upper)) continue;
         throw InputError(fmt::format("between walls {} and {} hold each cell's two faces; set both",
                                      lower.name, upper));
     }

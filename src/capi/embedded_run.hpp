@@ -40,6 +40,7 @@ private:
     int checked_field(const std::string& name, Int3 extent) const;
     void require_finite(const std::string& name, const double* values) const;
     void prepare();
+    bool changes_a_walled_face_field(int field, const double* values);
     void require_both_faces() const;
     void finish_sends();
     void take_step(std::optional<double> end);
@@ -50,9 +51,9 @@ private:
     Problem problem_;
     Placement placement_;
     Simulation simulation_;
-    std::optional<Readings> readings_;  // of the present state
-    std::set<std::string> set_fields_;  // since the time step was chosen
-    std::exception_ptr failed_step_;    // the state is then at no known time
+    std::optional<Readings> readings_;                  // of the present state
+    std::set<std::string> set_fields_, changed_faces_;  // since the time step was chosen
+    std::exception_ptr failed_step_;                    // the state is then at no known time
 };
 
 }  // namespace larmor

@@ -30,6 +30,23 @@ std::vector<std::filesystem::path> results_in(const std::filesystem::path& folde
     return names;
 }
 
+std::filesystem::path new_folder_for_earlier(const std::filesystem::path& parent) {
+    for (int number = 1;; ++number) {
+        std::filesystem::path folder = parent / fmt::format("earlier.{}", number);
+        if (create_directory(folder)) return folder;
+    }
+}
+
+// A link usually leads to another file system, which its files can't be renamed out of.
+void make_counterpart(const std::filesystem::path& folder,
+                      const std::filesystem::path& counterpart) {
+    if (is_symlink(folder)) {
+        create_directory_symlink(canonical(new_folder_for_earlier(folder)), counterpart);
+    } else {
+        create_directory(counterpart);
+    }
+}
+
 }  // namespace
 
 std::optional<std::string> result_in(const std::filesystem::path& folder) {
@@ -92,15 +109,13 @@ void RunFolder::require_initial_file_elsewhere(const Case& settings) const {
 
 // Their checkpoints may only have been moved, or purged by a cluster's scratch policy.
 std::filesystem::path RunFolder::set_results_aside() const {
-    std::filesystem::path aside;
-    for (int number = 1; aside.empty() || !create_directory(aside); ++number) {
-        aside = path_ / fmt::format("earlier.{}", number);
-    }
+    std::filesystem::path aside = new_folder_for_earlier(path_);
     for (const std::filesystem::path& name : stored_inputs_in(path_)) {
         copy(path_ / name, aside / name, std::filesystem::copy_options::recursive);
     }
     for (const std::filesystem::path& name : results_in(path_)) {
-        create_directories((aside / name).parent_path());
+        const std::filesystem::path inner = name.parent_path();
+        if (!exists(aside / inner)) make_counterpart(path_ / inner, aside / inner);
         rename(path_ / name, aside / name);
     }
     return aside;

@@ -26,8 +26,8 @@ inline constexpr const char* stop = "STOP";
 // The name of a file that shows that a folder holds a run, if it does.
 std::optional<std::string> result_in(const std::filesystem::path& folder);
 
-// A run's folder, as the one rank that looks after it sees it. Files that Larmor didn't write are
-// never touched.
+// A run's folder, as the one rank that looks after it sees it. Outside model_source/, files that
+// Larmor didn't write are never touched.
 class RunFolder {
 public:
     // Writes nothing. Throws InputError if the folder is in use, or used and not to be reused.

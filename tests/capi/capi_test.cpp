@@ -258,6 +258,8 @@ TEST(CInterface, OneRanksMistakeFailsOnAllAndChangesNothing) {
 
 TEST(CInterface, BetweenWallsBothFacesOfACellAreSet) {
     const Opened run("../../../config/brio_wu", {"grid.cells=[24,1,1]"});
+    EXPECT_OK(run.set("bx", run.field("bx")));
+    EXPECT_OK(larmor_step(run.handle, 1));
     EXPECT_OK(run.set("bx", run.filled(0.5)));
     EXPECT_REFUSED(larmor_step(run.handle, 1), "bx and bx_upper");
     EXPECT_OK(run.set("bx_upper", run.filled(0.5)));

@@ -131,11 +131,13 @@ def test_another_run_with_the_same_times_is_never_mixed_in(larmor):
     words = ["run", "growth.toml", "output.snapshot_every=1", "output.slices_every=1"]
     larmor(*words, "output.slices=['c']")
     run = lm.open("growth")
-    looks = [run.snapshots.c, run.checkpoint.c, run.slices["xy"].c]
+    looks = [run.snapshots.c, run.checkpoint.c]
+    slices = run.slices["xy"].c
     larmor(*words, "output.slices=['c']", "initial.c=100", "--overwrite")
     for look in looks:
         with pytest.raises(lm.OutputError):
             look.load()
+    assert slices.max() == 1
     first = lm.open_records("growth/slices/000000.h5")["xy"].c
     first[1] = 0
     assert list(first.values[:2].max(axis=(1, 2, 3))) == [100, 0]

@@ -143,6 +143,18 @@ def test_with_nothing_to_resume_it_starts_and_keeps_what_it_finds(larmor):
     assert_same_run("flow", "unbroken")
 
 
+def test_results_behind_a_link_are_set_aside_on_their_own_disk(larmor):
+    Path("flow").mkdir()
+    Path("scratch").mkdir()
+    Path("flow/snapshots").symlink_to("../scratch")
+    larmor("run", "flow.toml", SNAPSHOTS)
+    before = [path.read_bytes() for path in snapshots("flow")]
+    Path("flow/checkpoint.h5").unlink()
+    larmor("run", "flow.toml", SNAPSHOTS, "time.steps=1", "--resume")
+    assert Path("flow/earlier.1/snapshots").samefile("scratch/earlier.1")
+    assert [path.read_bytes() for path in snapshots("flow/earlier.1")] == before
+
+
 @pytest.mark.parametrize(
     ("rate", "step"),
     [("t < 1 ? 1 : 0", ""), ("t < 1 ? 1 : t < 1.25 ? 100 : 1", "time.dt = 0.125")],

@@ -1,5 +1,6 @@
 """Reading HDF5 files that a run may be replacing. None is kept open, and none is locked."""
 
+import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,9 +18,9 @@ Header = TypeVar("Header")
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[h5py.File]:
+def reading(path: Path, copy: bytes | None = None) -> Iterator[h5py.File]:
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        with h5py.File(io.BytesIO(copy) if copy else path, "r", locking=False) as file:
             if file.attrs.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
                 raise OutputError(f"{path} was written by a newer Larmor")
             yield file

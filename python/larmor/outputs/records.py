@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from larmor.lazy import Array, lazy_variable
 from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading, stamp
 
 FileName = str | os.PathLike[str]
+
+LARGEST_GROWING_BYTES = 8 << 20  # a run starts a new file at 4 MiB of values
 
 
 @dataclass(frozen=True)
@@ -31,29 +33,24 @@ class _Layout:
 class _Segment:
     path: Path
     stamp: object
-    inputs: list[bytes]
+    copy: bytes | None
     t: Array
     step: Array
     coordinates: dict[str, list[float]]
     arrays: dict[str, _Layout]
 
 
-def _inputs_of(folder: Path) -> list[bytes]:
-    """The stored case and model of the run that has this folder of records."""
-    run = folder.absolute().parent
-    files = [*run.glob("case*.toml"), *run.glob("model_source/**/*.ac")]
-    return [file.read_bytes() for file in sorted(files)]
+def _copy_if_growing(path: Path) -> bytes | None:
+    """A run replaces its newest file with each record, so that one is kept as it is now."""
+    try:
+        return path.read_bytes() if path.stat().st_size <= LARGEST_GROWING_BYTES else None
+    except OSError:
+        return None
 
 
-def _has_only_grown(segment: _Segment, t: Array) -> bool:
-    """A resume may also have taken records back, and another run may have the same times."""
-    same_times = np.array_equal(t, segment.t[: len(t)])
-    return same_times and _inputs_of(segment.path.parent) == segment.inputs
-
-
-def _read_segment(inputs_of: Callable[[Path], list[bytes]], path: Path) -> _Segment:
-    seen, inputs = stamp(path), inputs_of(path.parent)
-    with reading(path) as file:
+def _read_segment(newest: Sequence[Path], path: Path) -> _Segment:
+    seen, copy = stamp(path), _copy_if_growing(path) if path in newest else None
+    with reading(path, copy) as file:
         coordinates = {
             name: file[name][()].tolist() for name in file.attrs["coordinates"].decode().split()
         }
@@ -63,7 +60,7 @@ def _read_segment(inputs_of: Callable[[Path], list[bytes]], path: Path) -> _Segm
             sizes = tuple(zip(array.attrs["dimensions"].decode().split(), array.shape, strict=True))
             arrays[name] = _Layout(array.attrs["description"].decode(), sizes[1:], array.dtype)
         t, step = file["t"][()], file["step"][()]
-        return _Segment(path.absolute(), seen, inputs, t, step, coordinates, arrays)
+        return _Segment(path.absolute(), seen, copy, t, step, coordinates, arrays)
 
 
 def _group_of(name: str) -> str:
@@ -91,10 +88,8 @@ def _fetch(
         if segment.arrays.get(name) != layout:
             parts.append(np.full([len(rows), *map(len, within)], np.nan))
             continue
-        with reading(segment.path) as file:
-            t = file["t"][: rows[-1] + 1]
-            is_same = stamp(segment.path) == segment.stamp or _has_only_grown(segment, t)
-            if len(t) <= rows[-1] or not is_same:
+        with reading(segment.path, segment.copy) as file:
+            if not segment.copy and stamp(segment.path) != segment.stamp:
                 raise changed(segment.path)
             parts.append(read_cells(file[name], [rows, *within]))
     return np.concatenate(parts)
@@ -131,7 +126,7 @@ def _join(segments: Sequence[_Segment], group: str) -> xr.Dataset:
 
 def open_records(paths: FileName | Iterable[FileName]) -> dict[str, xr.Dataset]:
     """A dataset for each group in these files, such as "xy". Spectra are in the group ""."""
-    names = [paths] if isinstance(paths, str | os.PathLike) else paths
-    segments = readable_headers(map(Path, names), partial(_read_segment, cache(_inputs_of)))
+    files = [Path(name) for name in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    segments = readable_headers(files, partial(_read_segment, files[-1:]))
     groups = dict.fromkeys(_group_of(name) for one in segments for name in one.arrays)
     return {group: _join(segments, group) for group in groups}
