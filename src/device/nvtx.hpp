@@ -9,7 +9,7 @@ public:
     explicit NvtxRange(const char* name);
     NvtxRange(const NvtxRange&) = delete;
     NvtxRange& operator=(const NvtxRange&) = delete;
-    ~NvtxRange();
+    ~NvtxRange();  // NOLINT(performance-trivially-destructible): only without the toolkit
 };
 
 }  // namespace larmor
