@@ -1,6 +1,6 @@
 set(LARMOR_LAYERS
-    base acc src/grid src/device src/comm src/spectral src/sums src/engine src/analysis
-    src/reference src/case src/io src/run src/tools src/capi src/cli)
+    base acc src/grid src/device src/comm src/spectral src/sums src/particles src/engine
+    src/analysis src/reference src/case src/io src/run src/tools src/capi src/cli)
 set(LARMOR_RUN_PARTS setup stepping outputs loop)
 set(LARMOR_SOURCE_PATTERNS *.cpp *.hpp *.h *.cuh *.inc *.l *.ll *.y *.yy)
 

@@ -1,4 +1,5 @@
 #include "acc/ir/equations.hpp"
+#include <algorithm>
 
 namespace larmor::acc {
 
@@ -19,6 +20,11 @@ std::vector<NodeId*> Equations::limits() {
     if (source_step) found.push_back(&*source_step);
     for (Requirement& requirement : requirements) found.push_back(&requirement.is_broken);
     return found;
+}
+
+bool Equations::has_solves() const {
+    return std::ranges::any_of(
+        fields, [](const Field& field) { return field.making && field.making->solve; });
 }
 
 std::vector<NodeId> values_of(const std::vector<NodeId*>& places) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "acc/ir/graph.hpp"
+#include "acc/ir/particles.hpp"
+#include "acc/ir/solve.hpp"
 #include "acc/ir/time_scheme.hpp"
 #include "acc/ir/wall.hpp"
 #include "base/geometry.hpp"
@@ -23,6 +25,17 @@ struct FieldShape {
 struct FieldGroup {
     std::string name;
     int axis = 0;
+};
+
+// What the built-in solves and deposits say of an aux field that they need.
+struct Making {
+    enum class Ghosts : std::uint8_t { symmetric, antisymmetric, extrapolated };
+    Ghosts beyond_walls;
+    std::optional<SolveKind> solve;  // which turns the stored definition into its value
+    std::optional<int> depositor;    // the species, for each particle of which it is defined
+    bool is_for_stencils = false;    // a cell's own value is worked out where it is needed
+
+    friend bool operator==(const Making&, const Making&) = default;
 };
 
 struct Field {
@@ -43,7 +56,11 @@ struct Field {
     bool is_scratch = false;  // holds what a mean is being taken of
     bool of_forcing = false;  // a file that lacks it leaves it zero
 
+    std::optional<Making> making;
+
     bool is_aux() const { return definition || is_scratch; }
+    // It depends on other cells than those that its definition reads.
+    bool is_global() const { return making && (making->solve || making->depositor); }
 };
 
 struct NamedNode {
@@ -94,6 +111,7 @@ struct Equations {
     Geometry geometry;
     Graph graph;
     std::vector<Field> fields;
+    std::vector<Species> species;
     std::vector<NamedNode> diagnostics;  // these, like the next, don't depend on the cell
     std::optional<NodeId> time_step;     // the largest stable step
     std::optional<NodeId> source_step;   // the part of that limit which the source terms set
@@ -109,6 +127,8 @@ struct Equations {
     // time step with the requirements.
     std::vector<NodeId*> rules();
     std::vector<NodeId*> limits();
+
+    bool has_solves() const;
 };
 
 std::vector<NodeId> values_of(const std::vector<NodeId*>& places);

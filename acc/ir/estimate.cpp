@@ -14,7 +14,7 @@ constexpr std::int64_t samples_on_axis = 17;
 bool is_estimable(const Graph& graph, NodeId root) {
     const auto is_beyond_us = [&](NodeId id) {
         const Node& node = graph[id];
-        return node.depends_on(on_fields | on_random | on_scalars) ||
+        return node.depends_on(on_fields | on_random | on_scalars | on_particles) ||
                (is_reduction(node.op) && graph[node.in[0]].depends_on(on_reductions));
     };
     return !graph[root].depends_on(on_cell) &&

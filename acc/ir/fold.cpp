@@ -29,7 +29,7 @@ public:
             case Op::logical_and: return combine(a, b, false);
             case Op::logical_or: return combine(a, b, true);
             case Op::logical_not: return is(a, Op::logical_not) ? first(a) : Folded();
-            case Op::reduce_max: return graph_[a].depends_on(on_cell) ? Folded() : a;
+            case Op::reduce_max: return graph_[a].depends_on(on_cell | on_particles) ? Folded() : a;
             case Op::reduce_sum: return sum_over_grid(a);
             default: return std::nullopt;
         }
@@ -157,7 +157,7 @@ private:
     }
 
     Folded sum_over_grid(NodeId a) {
-        if (graph_[a].depends_on(on_cell)) return std::nullopt;
+        if (graph_[a].depends_on(on_cell | on_particles)) return std::nullopt;
         return scale(static_cast<double>(graph_.cells().product()), a);
     }
 

@@ -2,9 +2,22 @@
 
 #include <cstdlib>
 
+#include "acc/ir/particles.hpp"
 #include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
+
+namespace {
+
+void add_all_round(Reach& reach, Int3 depth) {
+    for (const int x : {-1, 1}) {
+        for (const int y : {-1, 1}) {
+            for (const int z : {-1, 1}) add_offset(reach, Int3{x, y, z} * depth);
+        }
+    }
+}
+
+}  // namespace
 
 // A cell near a side reads across that side alone, and one near an edge across both: so an offset
 // reaches the segment of every subset of the axes along which it moves.
@@ -24,6 +37,11 @@ Footprint footprint_of(const Graph& graph, std::span<const NodeId> roots) {
     Footprint footprint;
     for (const NodeId id : reachable(graph, roots)) {
         if (graph[id].op == Op::load) add_offset(footprint[graph[id].id], graph[id].offset);
+        if (graph[id].op != Op::particle) continue;
+        if (const auto leaf = ParticleLeaf::of(graph[id]); leaf.kind == ParticleLeaf::Kind::sample)
+            add_all_round(
+                footprint[leaf.index],
+                min_each(graph.cells() - Int3::all(1), Int3::all(1)) * Int3::all(leaf.points / 2));
     }
     return footprint;
 }

@@ -42,6 +42,7 @@ enum Dependence : std::uint8_t {
     on_random = 16,
     on_scalars = 32,
     on_reductions = 64,  // a reduction hides all but the axes that it keeps
+    on_particles = 128,  // it has a value for each particle, and none in a cell
     on_position = on_x | on_y | on_z,
     on_cell = on_position | on_fields | on_random,
 };

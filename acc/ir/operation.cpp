@@ -18,6 +18,7 @@ constexpr std::array operations{
     Operation{Op::random, "random", 0, nullptr},
     Operation{Op::lookup, "lookup", 0, nullptr},
     Operation{Op::tabulated, "tabulated", 0, nullptr},
+    Operation{Op::particle, "particle", 0, nullptr},
     Operation{Op::argument, "argument", 0, nullptr},
     Operation{Op::table, "table", 1, nullptr},
     Operation{Op::neg, "-", 1, [](In v) { return -v[0]; }},

@@ -10,7 +10,7 @@ namespace larmor::acc {
 // clang-format off
 enum class Op : std::uint8_t {
     // Leaves.
-    constant, scalar, index, load, random, lookup, tabulated, argument,
+    constant, scalar, index, load, random, lookup, tabulated, particle, argument,
     // An AxisTable at a place.
     table,
     // Arithmetic.

@@ -24,6 +24,7 @@ std::string node_text(const Kernel& kernel, const Node& node) {
         case Op::lookup: return fmt::format("mean {}{}", node.id, offset);
         case Op::tabulated: return fmt::format("tabulated {}{}", node.id, offset);
         case Op::scalar: return fmt::format("scalar {}", node.id);
+        case Op::particle: return fmt::format("particle {}{}", node.id, offset);
         case Op::argument: return fmt::format("argument {}", node.id);
         default:
             for (const NodeId operand : node.operands()) text += fmt::format(" %{}", operand);

@@ -1,6 +1,7 @@
 #include "acc/ir/print_tasks.hpp"
 
 #include <fmt/core.h>
+#include <array>
 
 namespace larmor::acc {
 namespace {
@@ -39,8 +40,29 @@ struct WorkText {
     std::string operator()(const Derive& derive) const {
         return "derive the arguments of " + name(derive.kernel);
     }
+    std::string operator()(const Solve& solve) const {
+        constexpr std::array kinds{"invert laplace", "invert laplace, zero on walls",
+                                   "invert laplace, flat on walls", "invert div grad",
+                                   "take the sheared difference"};
+        const Making& making = program.equations.fields[solve.field].making.value();
+        return fmt::format("transform to {}",
+                           kinds.at(static_cast<std::size_t>(making.solve.value())));
+    }
+    std::string operator()(const RunOnParticles& run) const { return on_particles(run.kernel); }
+    std::string operator()(const Deposit& deposit) const { return on_particles(deposit.kernel); }
+    std::string operator()(const ReduceParticles& reduce) const {
+        return on_particles(reduce.kernel);
+    }
+    std::string operator()(const Migrate& migrate) const {
+        return "migrate the particles " + program.equations.species[migrate.species].name;
+    }
     std::string operator()(const Report& /*report*/) const { return "report"; }
 
+    std::string on_particles(int index) const {
+        const ParticleKernel& kernel = program.particle_kernels[index];
+        return fmt::format("{} the particles {}", kernel.name,
+                           program.equations.species[kernel.species].name);
+    }
     const std::string& name(int kernel) const { return program.kernels[kernel].name; }
 };
 

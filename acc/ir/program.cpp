@@ -27,6 +27,8 @@ std::vector<List*> lists_in(Owner& program) {
     std::vector<List*> all{&program.step, &program.initial, &program.inspection};
     for (List& measurement : program.measurements) all.push_back(&measurement);
     for (auto& sample : program.samples) all.push_back(&sample.list);
+    if (!program.equations.species.empty()) all.push_back(&program.particle_start);
+    for (List& record : program.particle_records) all.push_back(&record);
     return all;
 }
 
@@ -82,6 +84,8 @@ Footprint Program::step_footprint() const {
 Int3 Program::halo() const {
     Int3 radius;
     for (const Kernel& kernel : kernels) radius = max_each(radius, radius_of(kernel.footprint()));
+    for (const ParticleKernel& kernel : particle_kernels)
+        radius = max_each(radius, radius_of(footprint_of(equations.graph, kernel.roots())));
     for (const GhostFill& fill : ghost_fills) radius = max_each(radius, fill.halo);
     return radius;
 }

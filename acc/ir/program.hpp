@@ -33,12 +33,17 @@ struct Program {
     // There are none without walls.
     std::vector<GhostFill> ghost_fills;
     std::vector<MeanGroup> mean_groups;
+    std::vector<ParticleKernel> particle_kernels;
 
     // The step and the inspection look for values that aren't finite. They report whether each
     // requirement is broken, and then any `time_step` with the equations' `source_step`.
     TaskList step, inspection, initial;
     std::vector<TaskList> measurements;
     std::vector<Sample> samples;
+    // The first gives particles their initial values and their ranks, once the fields have theirs.
+    // The others leave the values that trajectories record, by species.
+    TaskList particle_start;
+    std::vector<TaskList> particle_records;
 
     std::optional<NodeId> time_step;
     bool lags_time_step = true;  // if not, a step reports on its result and not on its start

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -77,6 +78,33 @@ struct Derive {
     std::vector<int> sources;
 };
 
+// Turns what an aux field's definition left in it into the field's value: see SolveKind.
+struct Solve {
+    FieldId field;
+};
+
+// These three run one of Program::particle_kernels. The first does no more.
+struct RunOnParticles {
+    int kernel;
+};
+
+// Spreads each of the kernel's values over the cells round the particles, into an aux field.
+struct Deposit {
+    int kernel;
+    std::vector<FieldId> fields;
+};
+
+// Gives the host the sum or the maximum of each of the kernel's values, over all ranks.
+struct ReduceParticles {
+    int kernel;
+    std::vector<NodeId> reductions;
+};
+
+// Hands each particle to the rank that owns its cell, and keeps neighbours together in memory.
+struct Migrate {
+    int species;
+};
+
 // Gives the caller values of the whole grid, and any cell that was found not to be finite.
 struct Report {
     std::vector<NodeId> values;
@@ -84,7 +112,8 @@ struct Report {
 
 struct Task {
     std::variant<Exchange, SlideHalos, FillGhosts, FilterRings, RunKernel, Combine, CombineOnDevice,
-                 TakeMeans, Derive, Report>
+                 TakeMeans, Derive, Solve, RunOnParticles, Deposit, ReduceParticles, Migrate,
+                 Report>
         work;
     std::string part;  // such as "substep 2". The tasks of a part all start from the same state
     Moment moment;
@@ -92,6 +121,13 @@ struct Task {
     // By the kernel's name for the array. One that is in both is overwritten in place.
     std::map<Array, Version> reads, writes;
     std::vector<NodeId> needs, gives;  // results of reductions, as their nodes in the graph
+
+    std::optional<int> particle_kernel() const {
+        if (const auto* plain = std::get_if<RunOnParticles>(&work)) return plain->kernel;
+        if (const auto* deposit = std::get_if<Deposit>(&work)) return deposit->kernel;
+        if (const auto* reduce = std::get_if<ReduceParticles>(&work)) return reduce->kernel;
+        return std::nullopt;
+    }
 };
 
 // Running the tasks in this order is right, and so is any order that respects what they read and

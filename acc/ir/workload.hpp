@@ -6,6 +6,12 @@
 
 namespace larmor::acc {
 
+// What a run asks of one species of particles.
+struct ParticleWork {
+    std::vector<ParticleStore> initial;  // the position is set before the others
+    std::vector<NamedNode> recorded;     // along trajectories
+};
+
 // All that a run will ask of a model. It is stated beforehand because the halo must be wide enough
 // for every kernel. Its nodes are in the graph of the model's Equations.
 struct Workload {
@@ -18,6 +24,8 @@ struct Workload {
 
     // Groups of values in each cell, such as the expressions in a snapshot.
     std::vector<std::vector<NamedNode>> samples;
+
+    std::vector<ParticleWork> particles;  // by species, or none at all
 };
 
 }  // namespace larmor::acc

@@ -7,26 +7,9 @@
 
 #include "acc/ir/program.hpp"
 #include "acc/ir/rewrite.hpp"
+#include "acc/ir/roots.hpp"
 
 namespace larmor::acc {
-namespace {
-
-std::vector<NodeId> all_values(Equations& equations, const Workload& workload) {
-    std::vector<NodeId> values = values_of(equations.rules());
-    for (const NodeId* limit : equations.limits()) values.push_back(*limit);
-    for (const Field& field : equations.fields) {
-        if (field.fix) values.push_back(*field.fix);
-    }
-    for (const Assignment& initial : workload.initial) values.push_back(initial.value);
-    for (const auto& group : workload.measurements)
-        values.insert(values.end(), group.begin(), group.end());
-    for (const auto& group : workload.samples) {
-        for (const NamedNode& sample : group) values.push_back(sample.node);
-    }
-    return values;
-}
-
-}  // namespace
 
 std::optional<FieldId> plain_operand(const Graph& graph, NodeId mean) {
     const Node& operand = graph[graph[mean].in[0]];
@@ -34,10 +17,10 @@ std::optional<FieldId> plain_operand(const Graph& graph, NodeId mean) {
     return operand.id;
 }
 
-void add_scratch_fields(Equations& equations, const Workload& workload) {
+void add_scratch_fields(Equations& equations, Workload& workload) {
     const Graph& graph = equations.graph;
     std::set<NodeId> stored;
-    for (const NodeId id : reachable(graph, all_values(equations, workload))) {
+    for (const NodeId id : reachable(graph, values_of(all_roots(equations, workload)))) {
         if (graph[id].op == Op::partial_mean && !plain_operand(graph, id))
             stored.insert(graph.unshifted(id));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "acc/ir/rewrite.hpp"
 #include "acc/passes/separate_axes.hpp"
+#include "base/error.hpp"
 
 namespace larmor::acc {
 
@@ -23,6 +24,11 @@ NodeId look_up(const Graph& source, NodeId mean, Kernel& kernel) {
 void extract_arguments(const Graph& source, Kernel& kernel, bool tabulates) {
     const auto as_argument = [&](NodeId id) -> std::optional<NodeId> {
         const Node& node = source[id];
+        if (node.depends_on(on_particles)) {
+            throw InputError(
+                "a value of each particle is used where one of each cell is wanted; bring it to "
+                "the grid with deposit(), or take its mean()");
+        }
         if (node.op == Op::partial_mean) return look_up(source, id, kernel);
         if (tabulates && only_axis_of(node) && !is_condition(node.op) && node.op != Op::neg) {
             kernel.tables.push_back(id);

@@ -10,37 +10,48 @@
 #include "acc/passes/form_fmas.hpp"
 #include "acc/passes/kernel_checks.hpp"
 #include "acc/passes/plan_ghosts.hpp"
+#include "acc/passes/rounds.hpp"
 #include "base/error.hpp"
 
 namespace larmor::acc {
 namespace {
 
-bool stores_aux_fields(const Program& program, const Task& task) {
+// The level of the aux fields that a task makes, or 0.
+std::size_t level_made_by(const Program& program, const std::vector<std::size_t>& levels,
+                          const Task& task) {
+    if (const auto* solve = std::get_if<Solve>(&task.work)) return levels[solve->field];
+    if (const auto* deposit = std::get_if<Deposit>(&task.work))
+        return levels[deposit->fields.front()];
     const auto* update = std::get_if<RunKernel>(&task.work);
-    if (update == nullptr) return false;
-    return std::ranges::any_of(program.kernels[update->kernel].stores, [&](const Store& store) {
-        return store.array.copy == Copy::current &&
-               program.equations.fields[store.array.field].definition;
-    });
+    if (update == nullptr || program.kernels[update->kernel].stores.empty()) return 0;
+    const Array stored = program.kernels[update->kernel].stores.front().array;
+    return stored.copy == Copy::current ? levels[stored.field] : 0;
+}
+
+Footprint read_by(const Program& program, const Task& task) {
+    if (const auto* update = std::get_if<RunKernel>(&task.work))
+        return program.kernels[update->kernel].footprint();
+    const std::optional<int> kernel = task.particle_kernel();
+    if (!kernel) return {};
+    Footprint sampled;
+    const ParticleKernel& reader = program.particle_kernels[*kernel];
+    const Footprint all = footprint_of(program.equations.graph, reader.roots());
+    for (const FieldId field : reader.sampled(program.equations.graph))
+        sampled[field] = all.at(field);
+    return sampled;
 }
 
 // By part, the halos to fill at its start and after each round of aux fields.
 std::map<std::string, std::vector<Footprint>> halos_read(const Program& program,
                                                          const TaskList& list) {
+    const std::vector<std::size_t> levels = levels_of_fields(program.equations);
     std::map<std::string, std::vector<Footprint>> of_parts;
-    std::map<std::string, std::map<FieldId, std::size_t>> stored_before;
     for (const Task& task : list.tasks) {
-        const auto* update = std::get_if<RunKernel>(&task.work);
-        if (update == nullptr) continue;
-        const Kernel& kernel = program.kernels[update->kernel];
-        std::vector<Footprint>& halos = of_parts.try_emplace(task.part, 1).first->second;
-        std::map<FieldId, std::size_t>& level = stored_before[task.part];
-        for (const auto& [field, reach] : kernel.footprint()) {
-            if (!reach.empty()) merge_into(halos[level[field]], {{field, reach}});
+        std::vector<Footprint>& halos = of_parts[task.part];
+        halos.resize(std::max(halos.size(), level_made_by(program, levels, task) + 1));
+        for (const auto& [field, reach] : read_by(program, task)) {
+            if (!reach.empty()) merge_into(halos.at(levels[field]), {{field, reach}});
         }
-        if (!stores_aux_fields(program, task)) continue;
-        for (const Store& store : kernel.stores) level[store.array.field] = halos.size();
-        halos.emplace_back();
     }
     return of_parts;
 }
@@ -91,16 +102,20 @@ void add_halo_tasks(const Program& program, TaskList& list) {
     auto of_parts = halos_read(program, list);
     for (auto& [part, halos] : of_parts) plan_ghosts(program.equations, halos);
 
+    const std::vector<std::size_t> levels = levels_of_fields(program.equations);
+    const auto level_of = [&](const Task& task) { return level_made_by(program, levels, task); };
     std::vector<Task> tasks;
-    std::map<std::string, int> rounds_stored;
-    std::set<std::pair<std::string, int>> filled;
-    for (const Task& task : list.tasks) {
-        const int level = rounds_stored[task.part];
-        if (of_parts.contains(task.part) && filled.emplace(task.part, level).second) {
-            add_filling(program, of_parts.at(task.part)[level], level, task, tasks);
-        }
-        if (stores_aux_fields(program, task)) ++rounds_stored[task.part];
-        tasks.push_back(task);
+    std::set<std::string> begun;
+    for (auto task = list.tasks.begin(); task != list.tasks.end(); ++task) {
+        const std::vector<Footprint>& halos = of_parts.at(task->part);
+        if (begun.insert(task->part).second) add_filling(program, halos[0], 0, *task, tasks);
+        tasks.push_back(*task);
+        const std::size_t level = level_of(*task);
+        const auto next = std::next(task);
+        const bool goes_on =
+            next != list.tasks.end() && next->part == task->part && level_of(*next) == level;
+        if (level > 0 && !goes_on)
+            add_filling(program, halos[level], static_cast<int>(level), *task, tasks);
     }
     list.tasks = std::move(tasks);
 }

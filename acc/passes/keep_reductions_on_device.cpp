@@ -18,9 +18,12 @@ std::vector<int> reduced_arguments(const Graph& graph, const Kernel& kernel) {
     return found;
 }
 
-// The host reports what a kernel found, gives ghost kernels their arguments, and alone has draws.
+// The host reports what a kernel found, gives ghost and particle kernels their arguments, and
+// alone has draws and the particles' reductions.
 bool needs_the_host(const Program& program, const Task& task) {
-    if (std::holds_alternative<FillGhosts>(task.work)) return !task.needs.empty();
+    if (std::holds_alternative<ReduceParticles>(task.work)) return true;
+    if (std::holds_alternative<FillGhosts>(task.work) || task.particle_kernel())
+        return !task.needs.empty();
     const auto* update = std::get_if<RunKernel>(&task.work);
     if (update == nullptr) return false;
     const Graph& graph = program.equations.graph;

@@ -13,14 +13,17 @@
 #include "acc/passes/keep_costly_values.hpp"
 #include "acc/passes/kernel_checks.hpp"
 #include "acc/passes/outline.hpp"
+#include "acc/passes/outline_particles.hpp"
 #include "acc/passes/overlap_reductions.hpp"
+#include "acc/passes/particle_scheme.hpp"
+#include "acc/passes/settle_made_fields.hpp"
 #include "acc/passes/split_rounds.hpp"
 #include "acc/passes/trace_data.hpp"
 #include "acc/passes/widen_reductions.hpp"
 
 namespace larmor::acc {
 
-Program lower(Equations equations, const Workload& workload, const PassObserver& observer) {
+Program lower(Equations equations, Workload workload, const PassObserver& observer) {
     Program program{.equations = std::move(equations)};
     const auto run = [&](std::string_view name, const auto& pass) {
         pass(program);
@@ -33,11 +36,19 @@ Program lower(Equations equations, const Workload& workload, const PassObserver&
     };
     const auto extract = [&](Kernel& kernel) { extract_arguments(program.equations, kernel); };
 
+    run("settle made fields",
+        [&](Program& whole) { settle_made_fields(whole.equations, workload); });
     run("fold powers", [](Program& whole) { fold_powers(whole.equations); });
     run("keep costly values", [](Program& whole) { keep_costly_values(whole.equations); });
+    std::vector<std::vector<ParticleStore>> particle_substeps;
+    run("write particle scheme", [&](Program& whole) {
+        particle_substeps = write_particle_scheme(whole.equations, workload);
+    });
     run("add scratch fields",
         [&](Program& whole) { add_scratch_fields(whole.equations, workload); });
     run("outline", [&](Program& whole) { outline(whole, workload); });
+    run("outline particles",
+        [&](Program& whole) { outline_particles(whole, workload, particle_substeps); });
     run("filter rings", filter_rings);
     run("split rounds", split_rounds);
     run("overlap reductions", overlap_reductions);

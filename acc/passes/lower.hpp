@@ -12,6 +12,6 @@ namespace larmor::acc {
 using PassObserver = std::function<void(std::string_view, const Program&)>;
 
 // Runs the passes. Throws InputError if a kernel is beyond a limit.
-Program lower(Equations equations, const Workload& workload, const PassObserver& observer = {});
+Program lower(Equations equations, Workload workload, const PassObserver& observer = {});
 
 }  // namespace larmor::acc

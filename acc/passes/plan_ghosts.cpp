@@ -6,6 +6,7 @@
 
 #include "acc/ir/poles.hpp"
 #include "acc/ir/rewrite.hpp"
+#include "acc/passes/rounds.hpp"
 
 namespace larmor::acc {
 namespace {
@@ -152,17 +153,9 @@ private:
 
 // Gives each field an entry in the exchange where it would be, so that sources can be added to it.
 void list_every_field(const Equations& equations, std::vector<Footprint>& exchanges) {
-    std::map<FieldId, std::size_t> levels;
-    const std::function<std::size_t(FieldId)> level_of = [&](FieldId id) {
-        const std::optional<NodeId>& definition = equations.fields[id].definition;
-        if (!definition || levels.contains(id)) return levels[id];
-        std::size_t level = 1;
-        for (const auto& [read, reach] : footprint_of(equations.graph, {&*definition, 1}))
-            level = std::max(level, level_of(read) + 1);
-        return levels[id] = level;
-    };
-    for (FieldId id = 0; id < std::ssize(equations.fields); ++id) {
-        if (level_of(id) < exchanges.size()) exchanges[level_of(id)].try_emplace(id);
+    for (FieldId id = 0; const std::size_t level : levels_of_fields(equations)) {
+        if (level < exchanges.size()) exchanges[level].try_emplace(id);
+        ++id;
     }
 }
 

@@ -80,4 +80,16 @@ Rounds rounds_before(const Equations& equations, std::span<const NodeId> stored,
     return found;
 }
 
+std::vector<std::size_t> levels_of_fields(const Equations& equations) {
+    std::map<FieldId, std::size_t> round_of;
+    std::vector<std::size_t> levels;
+    levels.reserve(equations.fields.size());
+    for (const Field& field : equations.fields) {
+        levels.push_back(field.definition
+                             ? rank_aux_fields(equations, {&*field.definition, 1}, round_of) + 1
+                             : 0);
+    }
+    return levels;
+}
+
 }  // namespace larmor::acc

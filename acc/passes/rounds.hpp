@@ -22,4 +22,7 @@ struct Rounds {
 Rounds rounds_before(const Equations& equations, std::span<const NodeId> stored,
                      std::span<const NodeId> reported = {});
 
+// By field: 0 for the state, and for an aux field the number of its round, from 1.
+std::vector<std::size_t> levels_of_fields(const Equations& equations);
+
 }  // namespace larmor::acc

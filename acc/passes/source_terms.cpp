@@ -46,7 +46,7 @@ public:
     explicit Uniform(Equations& equations)
         : graph_(equations.graph), is_curved_(equations.geometry.is_curved()) {
         for (FieldId id = 0; const Field& field : equations.fields) {
-            if (field.definition) aux_.emplace(id, of(*field.definition));
+            if (field.definition && !field.is_global()) aux_.emplace(id, of(*field.definition));
             ++id;
         }
     }

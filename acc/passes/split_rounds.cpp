@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "acc/passes/add_scratch_fields.hpp"
 #include "acc/passes/rounds.hpp"
@@ -16,16 +17,22 @@ public:
     void split(TaskList& list) {
         reduce_kernels_.clear();  // a list's precision is its own: see widen_reductions
         std::vector<Task> tasks;
+        std::set<std::string> prepared;
         for (const Task& task : list.tasks) {
-            const auto* update = std::get_if<RunKernel>(&task.work);
-            if (update == nullptr) {
-                tasks.push_back(task);
+            const auto add = [&](const std::vector<Work>& works) {
+                for (const Work& work : works) tasks.push_back({work, task.part, task.moment});
+            };
+            if (const auto* update = std::get_if<RunKernel>(&task.work)) {
+                if (!work_for_.contains(update->kernel))
+                    add_rounds(update->kernel, particle_values(list, task.part));
+                add(work_for_.at(update->kernel));
+                prepared.insert(task.part);
                 continue;
             }
-            if (!work_for_.contains(update->kernel)) add_rounds(update->kernel);
-            for (const Work& work : work_for_.at(update->kernel)) {
-                tasks.push_back({work, task.part, task.moment});
-            }
+            if (task.particle_kernel() && prepared.insert(task.part).second)
+                add(work_before(
+                    rounds_before(program_.equations, particle_values(list, task.part))));
+            tasks.push_back(task);
         }
         list.tasks = std::move(tasks);
     }
@@ -33,21 +40,89 @@ public:
 private:
     using Work = decltype(Task::work);
 
-    void add_rounds(int last) {
+    // A part's particle kernels follow its kernel of cells, and share that one's rounds.
+    std::vector<NodeId> particle_values(const TaskList& list, const std::string& part) const {
+        std::vector<NodeId> values;
+        for (const Task& task : list.tasks) {
+            const std::optional<int> kernel = task.particle_kernel();
+            if (kernel && task.part == part)
+                std::ranges::copy(program_.particle_kernels[*kernel].roots(),
+                                  std::back_inserter(values));
+        }
+        return values;
+    }
+
+    void add_rounds(int last, std::vector<NodeId> stored) {
         Kernel& kernel = program_.kernels[last];
-        std::vector<NodeId> stored;
         for (const Store& store : kernel.stores) stored.push_back(store.value);
-        const Rounds rounds = rounds_before(program_.equations, stored, kernel.host_values);
+        Rounds rounds = rounds_before(program_.equations, stored, kernel.host_values);
+        rounds.reductions.push_back(take_those_of_particles(rounds.outermost));
         const std::vector<Reduction> outermost = reductions_for(rounds.outermost);
         kernel.reductions.insert(kernel.reductions.begin(), outermost.begin(), outermost.end());
 
-        std::vector<Work>& work = work_for_[last];
+        const bool has_work = !kernel.roots().empty();
+        std::vector<Work>& work = work_for_[last] = work_before(rounds);
+        if (has_work) add_launch(last, work);
+    }
+
+    std::vector<Work> work_before(const Rounds& rounds) {
+        std::vector<Work> work;
         for (std::size_t i = 0; i < rounds.aux_fields.size(); ++i) {
             for (const auto& round : rounds.before_aux[i]) add_reductions(round, work);
-            add_launch(aux_kernel(rounds.aux_fields[i]), work);
+            add_aux_fields(rounds.aux_fields[i], work);
         }
         for (const auto& round : rounds.reductions) add_reductions(round, work);
-        add_launch(last, work);
+        return work;
+    }
+
+    void add_aux_fields(const std::vector<FieldId>& round, std::vector<Work>& work) {
+        std::vector<FieldId> stored, solved;
+        std::map<int, std::vector<FieldId>> deposited;
+        for (const FieldId id : round) {
+            const Making making = program_.equations.fields[id].making.value_or(Making{});
+            (making.depositor ? deposited[*making.depositor] : stored).push_back(id);
+            if (making.solve) solved.push_back(id);
+        }
+        if (!stored.empty()) add_launch(aux_kernel(stored), work);
+        for (const auto& [species, fields] : deposited) {
+            ParticleKernel kernel{"deposit", species};
+            for (const FieldId id : fields)
+                kernel.values.push_back(program_.equations.fields[id].definition.value());
+            work.emplace_back(Deposit{keep(kernel), fields});
+        }
+        for (const FieldId id : solved) work.emplace_back(Solve{id});
+    }
+
+    std::vector<NodeId> take_those_of_particles(std::vector<NodeId>& reductions) const {
+        const auto is_taken = [&](NodeId id) { return reduces_particles(graph_, id); };
+        std::vector<NodeId> taken;
+        std::ranges::copy_if(reductions, std::back_inserter(taken), is_taken);
+        std::erase_if(reductions, is_taken);
+        return taken;
+    }
+
+    void add_particle_reductions(const std::vector<NodeId>& round, std::vector<Work>& work) {
+        std::map<int, std::vector<NodeId>> by_species;
+        for (const NodeId id : round)
+            by_species[species_of(graph_, graph_[id].in[0])].push_back(id);
+        for (const auto& [species, reductions] : by_species) {
+            ParticleKernel kernel{"reduce", species};
+            for (const NodeId id : reductions) kernel.values.push_back(graph_[id].in[0]);
+            work.emplace_back(ReduceParticles{keep(kernel), reductions});
+        }
+    }
+
+    int keep(const ParticleKernel& kernel) {
+        std::vector<ParticleKernel>& all = program_.particle_kernels;
+        const auto number = std::ranges::find_if(all,
+                                                 [&](const ParticleKernel& other) {
+                                                     return other.name == kernel.name &&
+                                                            other.species == kernel.species &&
+                                                            other.values == kernel.values;
+                                                 }) -
+                            all.begin();
+        if (number == std::ssize(all)) all.push_back(kernel);
+        return static_cast<int>(number);
     }
 
     void add_launch(int kernel, std::vector<Work>& work) const {
@@ -55,7 +130,8 @@ private:
         if (!program_.kernels[kernel].reductions.empty()) work.emplace_back(Combine{kernel});
     }
 
-    void add_reductions(const std::vector<NodeId>& round, std::vector<Work>& work) {
+    void add_reductions(std::vector<NodeId> round, std::vector<Work>& work) {
+        add_particle_reductions(take_those_of_particles(round), work);
         std::map<unsigned, std::vector<NodeId>> by_kept_axes;
         for (const NodeId id : round)
             by_kept_axes[graph_[id].dependence & on_position].push_back(id);

@@ -62,6 +62,26 @@ public:
     void trace(Task& task, const Derive& derive) {
         task.needs = reductions_in(program_.kernels[derive.kernel].arguments);
     }
+    void trace(Task& task, const Solve& solve) {
+        task.reads[{solve.field, Copy::current}] = current(solve.field);
+        task.writes = task.reads;
+    }
+
+    void trace(Task& task, const RunOnParticles& run) { note_samples(task, run.kernel); }
+
+    void trace(Task& task, const Deposit& deposit) {
+        note_samples(task, deposit.kernel);
+        for (const FieldId field : deposit.fields)
+            task.writes[{field, Copy::current}] = {field, visible_[field] = ++latest_[field]};
+    }
+
+    void trace(Task& task, const ReduceParticles& reduce) {
+        note_samples(task, reduce.kernel);
+        task.gives = reduce.reductions;
+    }
+
+    void trace(Task& /*task*/, const Migrate& /*migrate*/) {}
+
     void trace(Task& task, const Report& report) { task.needs = reductions_in(report.values); }
 
 private:
@@ -83,6 +103,14 @@ private:
         }
         task.needs = reductions_in(kernel.arguments);
         task.needs.insert(task.needs.end(), kernel.means.begin(), kernel.means.end());
+    }
+
+    void note_samples(Task& task, int index) {
+        const Graph& graph = program_.equations.graph;
+        const ParticleKernel& kernel = program_.particle_kernels[index];
+        for (const FieldId field : kernel.sampled(graph))
+            task.reads[{field, Copy::current}] = current(field);
+        task.needs = reductions_in(kernel.arguments(graph));
     }
 
     void trace_combining(Task& task, int index) {

@@ -57,6 +57,8 @@ LARMOR_FN void run_block(const SheetCopies& copies, void* shared) {
         copy_tiles<ComplexNumber>(copy, static_cast<ComplexNumber*>(shared));
     } else if (copies.element == CopiedElement::real) {
         copy_tiles<double>(copy, static_cast<double*>(shared));
+    } else if (copies.element == CopiedElement::narrowed) {
+        copy_tiles<double>(copy, static_cast<float*>(shared));
     } else {
         copy_tiles<float>(copy, static_cast<double*>(shared));
     }

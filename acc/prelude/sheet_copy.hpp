@@ -9,8 +9,9 @@ struct alignas(16) ComplexNumber {
     double real, imaginary;
 };
 
-// What a copy reads. It writes the same, except that floats become doubles.
-enum class CopiedElement { single, real, complex };
+// What a copy reads. It writes the same, except that floats become doubles, and `narrowed` doubles
+// become floats.
+enum class CopiedElement { single, real, complex, narrowed };
 
 // Sheets of rows of elements. Strides count elements.
 struct SheetCopy {

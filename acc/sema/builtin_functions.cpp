@@ -11,6 +11,8 @@
 #include "acc/sema/faces.hpp"
 #include "acc/sema/ghost_values.hpp"
 #include "acc/sema/operators.hpp"
+#include "acc/sema/particles.hpp"
+#include "acc/sema/solves.hpp"
 
 namespace larmor::acc {
 namespace {
@@ -68,7 +70,11 @@ Value builtin_displaced(const BuiltinCall& call) {
 
 Value reduce_over_grid(const BuiltinCall& call, Op op, const Value& value) {
     call.environment.need_geometry(call.name());
-    const Value reduced = call.each(op, value);
+    // A part that is the same for all particles is still summed over them.
+    const bool sums_particles =
+        op == Op::reduce_sum && (dependence_of(call.graph, value) & on_particles) != 0;
+    const Value reduced =
+        call.each(op, sums_particles ? for_each_particle(call.graph, value) : value);
     if (!call.expression.at.source->shipped) {
         for (const NodeId node : reduced.nodes())
             call.environment.reductions[node] = call.expression.at;
@@ -76,7 +82,20 @@ Value reduce_over_grid(const BuiltinCall& call, Op op, const Value& value) {
     return reduced;
 }
 
+Value mean_over_particles(const BuiltinCall& call, const Value& value) {
+    expect_numeric(value, call.name().text, call.at(0));
+    return value.map([&](NodeId node) {
+        if (!call.graph[node].depends_on(on_particles)) return node;
+        const NodeId count =
+            ParticleLeaf{ParticleLeaf::Kind::count, species_of(call.graph, node)}.in(call.graph);
+        return call.graph.apply(Op::div, call.graph.apply(Op::reduce_sum, node),
+                                call.graph.apply(Op::reduce_max, count));
+    });
+}
+
 Value mean_over_grid(const BuiltinCall& call, const Value& value) {
+    if ((dependence_of(call.graph, value) & on_particles) != 0)
+        return mean_over_particles(call, value);
     const auto weighed = [&](NodeId node) {
         return value.type == Type::condition
                    ? node
@@ -92,6 +111,7 @@ template <unsigned Axes>
 Value builtin_partial_mean(const BuiltinCall& call) {
     call.environment.need_geometry(call.name());
     expect_numeric(call.arguments[0], call.name().text, call.at(0));
+    refuse_particles(call.graph, call.arguments[0], "a mean along axes", call.at(0));
     const bool crosses_the_shear =
         (Axes & (on_x | on_y)) == on_x && call.environment.equations.geometry.slides();
     return call.arguments[0].map([&](NodeId node) {
@@ -130,14 +150,18 @@ Value extreme(const BuiltinCall& call, Op op) {
 Value builtin_uniform(const BuiltinCall& call) {
     auto& random = call.environment.random;
     if (!random) {
-        throw SourceError(call.expression.at,
-                          fmt::format("{}() can be used only under [initial]", call.name().text));
+        throw SourceError(
+            call.expression.at,
+            fmt::format("{}() can be used only under [initial] and [particles]", call.name().text));
     }
     std::uint32_t hash = 2166136261U;  // FNV-1a
     for (const char byte : fmt::format("{} {}", random->field, random->drawn++)) {
         hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
     }
-    return Value::number(call.graph.random(static_cast<std::int32_t>(hash & 0x7FFFFFFFU)));
+    const auto stream = static_cast<std::int32_t>(hash & 0x7FFFFFFFU);
+    if (!random->species) return Value::number(call.graph.random(stream));
+    return Value::number(
+        ParticleLeaf{ParticleLeaf::Kind::random, *random->species, stream}.in(call.graph));
 }
 
 // The Box-Muller transform.
@@ -176,13 +200,18 @@ Value builtin_at_wall(const BuiltinCall& call) {
     });
 }
 
+template <SolveKind Kind>
+Value builtin_solve(const BuiltinCall& call) {
+    return builtin_inverse_laplace(call, Kind);
+}
+
 struct BuiltinFunction {
     std::string_view name;
     Arity arity;
     Value (*call)(const BuiltinCall&);
 };
 
-constexpr std::array<BuiltinFunction, 37> builtin_functions{{
+constexpr std::array<BuiltinFunction, 45> builtin_functions{{
     {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
     {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
     {"component", {2}, builtin_component},
@@ -202,6 +231,14 @@ constexpr std::array<BuiltinFunction, 37> builtin_functions{{
     {"mean_xy", {1}, builtin_partial_mean<on_x | on_y>},
     {"mean_xz", {1}, builtin_partial_mean<on_x | on_z>},
     {"mean_yz", {1}, builtin_partial_mean<on_y | on_z>},
+    {"inverse_laplace", {1}, builtin_solve<SolveKind::laplace>},
+    {"inverse_laplace_dirichlet", {1}, builtin_solve<SolveKind::laplace_dirichlet>},
+    {"inverse_laplace_neumann", {1}, builtin_solve<SolveKind::laplace_neumann>},
+    {"solenoidal", {1}, builtin_solenoidal},
+    {"gradient_potential", {1}, builtin_gradient_potential},
+    {"sample", {2}, builtin_sample},
+    {"deposit", {2}, builtin_deposit},
+    {"rate_of", {1}, builtin_rate_of},
     {"shear_rate", {0}, builtin_shear_rate},
     {"cell_index", {0}, builtin_cell_index},
     {"coordinate_system", {0}, builtin_coordinate_system},

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ namespace larmor::acc {
 struct RandomStreams {
     std::string field;
     int drawn = 0;
+    std::optional<int> species;  // if the value is that of particles
 };
 
 // Set while a rule is read that acts once a step.
@@ -35,6 +37,12 @@ struct GhostCell {
     int cell_layer() const { return layer + (staggered && side.sign > 0 ? 1 : 0); }
 };
 
+// A call of solenoidal().
+struct ProjectionUse {
+    std::array<NodeId, 3> vector, result;
+    Location at;
+};
+
 // What built-in names read and change.
 struct Environment {
     Equations equations;
@@ -46,6 +54,10 @@ struct Environment {
     std::optional<StepDraws> draws;
     std::optional<GhostCell> ghost;
     std::map<NodeId, Location> reductions;  // where the user last wrote each
+    std::vector<ProjectionUse> projections;
+    std::set<std::pair<int, int>> set_particle_rates;  // by species and variable, with '='
+    // The points of a sample along each axis, by species. "" is for those that aren't named.
+    std::map<std::string, int> sample_points;
 
     // Throws if `name` is used before the grid is known.
     void need_geometry(const Name& name) const;

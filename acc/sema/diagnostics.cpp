@@ -1,4 +1,5 @@
 #include "acc/sema/diagnostics.hpp"
+#include "acc/sema/particles.hpp"
 
 #include <fmt/core.h>
 
@@ -46,6 +47,7 @@ std::vector<NamedNode> read_reports(Expander& expander, const LoadedModel& model
 }
 
 void expect_whole_grid(const Graph& graph, const Value& value, std::string_view role, Location at) {
+    refuse_particles(graph, value, role, at);
     if ((dependence_of(graph, value) & on_cell) == 0) return;
     throw SourceError(at,
                       fmt::format("{} differs from cell to cell; reduce it with mean, rms, sum, "

@@ -9,6 +9,7 @@
 #include "acc/sema/diagnostics.hpp"
 #include "acc/sema/faces.hpp"
 #include "acc/sema/parameters.hpp"
+#include "acc/sema/particles.hpp"
 #include "acc/sema/shear.hpp"
 #include "base/text.hpp"
 
@@ -28,6 +29,8 @@ public:
         for_each(Kind::param, &Elaborator::check_if_const);
         for_each(Kind::field, &Elaborator::define);
         for_each(Kind::field, &Elaborator::complete_faces);
+        for_each(Kind::particles, &Elaborator::define);
+        for_each(Kind::particle_field, &Elaborator::define);
         for_each(Kind::param, &Elaborator::check);
         refuse_duplicates();
         std::vector<std::string> warnings = run_checks(expander_, model_);
@@ -90,6 +93,7 @@ private:
 
     void add_rule(const Symbol& symbol) {
         const Declaration& rule = *symbol.declaration;
+        if (rule.name.owner()) return add_particle_rule(expander_, symbol);
         std::vector<FieldId> fields = fields_named(expander_, rule.name, *symbol.module);
         const char* keyword = rule.kind == Kind::ddt    ? "ddt"
                               : rule.kind == Kind::fix  ? "fix"
@@ -112,6 +116,7 @@ private:
         const Value value =
             convert_to(equations_.graph, expander_.expand(*rule.value, *symbol.module),
                        fields.size() == 1 ? Type::number : Type::vector, role, rule.value->at);
+        refuse_particles(equations_.graph, value, role, rule.value->at);
         for (std::size_t i = 0; i < fields.size(); ++i) add_term(rule, fields[i], value.storage[i]);
     }
 

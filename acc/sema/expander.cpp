@@ -7,6 +7,7 @@
 #include "acc/ir/rewrite.hpp"
 #include "acc/sema/name_check.hpp"
 #include "acc/sema/operators.hpp"
+#include "acc/sema/particles.hpp"
 #include "acc/syntax/limits.hpp"
 
 namespace larmor::acc {
@@ -49,7 +50,9 @@ Value Expander::expand(const Expression& expression, Frame& frame) {
     if (depth_ >= limits::evaluation_depth) refuse_depth(expression.at);
     spend_steps(1, expression.at);
     const ScopedValue deeper(depth_, depth_ + 1);
-    return dispatch(expression, frame);
+    const Value value = dispatch(expression, frame);
+    refuse_mixture(environment_.equations, value, expression.at);
+    return value;
 }
 
 void Expander::spend_steps(std::size_t steps, Location at) {

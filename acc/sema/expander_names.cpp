@@ -4,6 +4,7 @@
 
 #include "acc/ir/rewrite.hpp"
 #include "acc/sema/expander.hpp"
+#include "acc/sema/particles.hpp"
 #include "acc/syntax/limits.hpp"
 
 namespace larmor::acc {
@@ -93,6 +94,8 @@ Value Expander::define(const Symbol& symbol) {
     switch (declaration.kind) {
         case Declaration::Kind::param: return define_parameter(symbol);
         case Declaration::Kind::aux: return define_aux(symbol);
+        case Declaration::Kind::particles:
+        case Declaration::Kind::particle_field: return define_particle_name(*this, symbol);
         case Declaration::Kind::field: {
             if (!declaration.is_vector) return Value::number(add_field(symbol, -1, std::nullopt));
             Value vector{Type::vector};
@@ -121,6 +124,7 @@ Value Expander::define_aux(const Symbol& symbol) {
     const Location at = declaration.value->at;
     const std::string role = fmt::format("the aux field '{}'", declaration.name.text);
     Value value = expand(*declaration.value, *symbol.module);
+    refuse_particles(graph(), value, role, at);
     const bool is_vector = declaration.is_vector || value.type == Type::vector;
     value = convert_to(graph(), value, is_vector ? Type::vector : Type::number, role, at);
     for (int axis = 0; NodeId & node : value.nodes()) {

@@ -12,4 +12,8 @@ std::vector<Assignment> read_initial_values(Expander& expander, Module& case_mod
                                             const std::vector<Binding>& table, bool over_file,
                                             const std::vector<std::string>& preset);
 
+// See Model::initial_particles. `line` is named like one of the species' variables.
+std::vector<ParticleStore> read_initial_particles(Expander& expander, const Symbol& line,
+                                                  int species);
+
 }  // namespace larmor::acc

@@ -1,5 +1,7 @@
 #include "acc/sema/model.hpp"
 
+#include <fmt/core.h>
+#include <algorithm>
 #include <stdexcept>
 
 #include "acc/sema/diagnostics.hpp"
@@ -11,6 +13,8 @@
 #include "acc/sema/name_check.hpp"
 #include "acc/sema/outputs.hpp"
 #include "acc/sema/parameters.hpp"
+#include "acc/sema/particles.hpp"
+#include "acc/sema/solves.hpp"
 #include "acc/sema/uneven_grid.hpp"
 #include "acc/sema/walls.hpp"
 #include "acc/syntax/parse.hpp"
@@ -25,7 +29,8 @@ Environment make_environment(const Settings& settings) {
     return {.equations = {.geometry = geometry, .graph = Graph(geometry.cells, repeats)},
             .metric = Metric(settings.mappings),
             .has_geometry = settings.geometry.has_value(),
-            .courant = settings.courant};
+            .courant = settings.courant,
+            .sample_points = settings.sample_points};
 }
 
 // A case is read as a file that imports the model, and whose `let`s are its [constants].
@@ -57,6 +62,7 @@ struct Model::State {
         }
         for (const WallSettings& wall : settings.walls)
             add_wall(expander, model, case_module, wall);
+        check_projected_walls(expander.environment());
         add_poles(expander, model, settings.grid_place);
         std::ranges::move(warn_of_cartesian_habits(expander, model), std::back_inserter(warnings));
         condition_module.import(case_module);
@@ -134,7 +140,26 @@ std::array<NodeId, 3> Model::to_cartesian(const std::array<NodeId, 3>& vector) {
 std::vector<NamedNode> Model::cell_values(const Binding& expression) {
     const Symbol symbol = state_->read(expression);
     const Location at = symbol.declaration->value->at;
-    return named_components(state_->elaborated().value_of(symbol, at), expression.name, at);
+    const Value value = state_->elaborated().value_of(symbol, at);
+    refuse_particles(equations().graph, value, fmt::format("'{}'", expression.name), at);
+    return named_components(value, expression.name, at);
+}
+
+std::vector<ParticleStore> Model::initial_particles(int species, const Binding& value) {
+    const Symbol symbol = state_->read(value);
+    return read_initial_particles(state_->elaborated(), symbol, species);
+}
+
+std::vector<NamedNode> Model::particle_values(int species, const Binding& expression) {
+    const Symbol symbol = state_->read(expression);
+    const Location at = symbol.declaration->value->at;
+    const Value value = state_->elaborated().value_of(symbol, at);
+    const std::vector<ParticleLeaf> leaves = particle_leaves(equations().graph, value.nodes());
+    if (!leaves.empty() && leaves.front().species != species) return {};
+    std::vector<NamedNode> parts = named_components(value, expression.name, at);
+    for (NamedNode& part : parts)
+        part.node = sample_at_particles(state_->expander.environment(), part.node, species, at);
+    return parts;
 }
 
 std::vector<NamedNode> Model::diagnostic(const Binding& expression) {

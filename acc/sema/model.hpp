@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +43,7 @@ struct Settings {
     Place grid_place;                          // of the key that makes it curved or stretched
     std::vector<ModelReference> added_models;  // the rest of a list of models
     std::vector<ForcingSettings> forcings;     // they need the geometry
+    std::map<std::string, int> sample_points;  // see Environment
 };
 
 // A parsed and checked model, in whose scope a case's expressions are read. Everything here
@@ -87,6 +89,12 @@ public:
     // fields in `preset` have values already, as if from a file.
     std::vector<Assignment> initial_values(const std::vector<Binding>& table, bool over_file,
                                            const std::vector<std::string>& preset = {});
+
+    // One variable of a species at the start. noise() and uniform() are new for each particle.
+    std::vector<ParticleStore> initial_particles(int species, const Binding& value);
+
+    // An expression at each particle of a species, or nothing if it is of another species.
+    std::vector<NamedNode> particle_values(int species, const Binding& expression);
 
     // Gives `kf` its value. Expressions read before this can't use it.
     void set_forcing_wavenumber(double kf);

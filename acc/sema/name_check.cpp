@@ -65,6 +65,8 @@ private:
         caller_ = declaration.kind == Kind::function || declaration.kind == Kind::boundary
                       ? module_.find_callee(declaration.name, in_boundary_)
                       : nullptr;
+        if (declaration.kind >= Kind::field && declaration.kind <= Kind::boundary_set)
+            check_owner(declaration);
         if (declaration.kind >= Kind::ddt && declaration.kind <= Kind::forced) {
             check_value(declaration.name, "field");
         }
@@ -82,6 +84,19 @@ private:
             check(*rule.value);
         }
         locals_.clear();
+    }
+
+    void check_owner(const Declaration& declaration) const {
+        using Kind = Declaration::Kind;
+        const std::optional<Name> owner = declaration.name.owner();
+        if (!owner) return;
+        if (declaration.kind == Kind::particle_field &&
+            module_.find(NameKind::value, *owner) != nullptr)
+            return;
+        if (declaration.kind == Kind::particles && !declaration.name.part().owner()) return;
+        throw SourceError(declaration.name.at,
+                          "a name with a dot is for a variable of particles, as in 'particles "
+                          "dust; field dust.age;'");
     }
 
     void add_local(const Name& name) {
@@ -118,6 +133,10 @@ private:
 
     void check_value(const Name& name, std::string_view noun = "name") const {
         if (is_value(name)) return;
+        if (const std::optional<Name> owner = name.owner()) {
+            check_value(*owner, noun);
+            if (!is_value({owner->text + ".position", name.at})) axis_of(name.part());
+        }
         if (in_boundary_ && module_.find(NameKind::boundary, name) != nullptr) {
             throw SourceError(
                 name.at,

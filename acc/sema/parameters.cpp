@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "acc/ir/estimate.hpp"
+#include "acc/ir/rewrite.hpp"
 #include "acc/sema/name_check.hpp"
 #include "acc/syntax/parse.hpp"
 #include "base/text.hpp"
@@ -58,8 +59,11 @@ void collect_parameters(Expander& expander, const Expression& expression, const 
 void add_requirement(Equations& equations, NodeId holds, const std::string& message) {
     Graph& graph = equations.graph;
     NodeId is_broken = graph.apply(Op::select, holds, graph.constant(0), graph.constant(1));
-    if (graph[holds].depends_on(on_cell)) is_broken = graph.apply(Op::reduce_max, is_broken);
-    const bool depends_on_fields = !footprint_of(graph, {&holds, 1}).empty();
+    if (graph[holds].depends_on(on_cell | on_particles))
+        is_broken = graph.apply(Op::reduce_max, is_broken);
+    const bool depends_on_fields = std::ranges::any_of(
+        reachable(graph, {&holds, 1}),
+        [&](NodeId id) { return graph[id].depends_on(on_fields | on_particles); });
     equations.requirements.push_back({is_broken, message, depends_on_fields});
 }
 

@@ -12,13 +12,16 @@ namespace {
 // Fields and parameters are known to the case by name alone, so nothing may hide them.
 bool cannot_be_hidden(const Symbol& symbol) {
     const Declaration::Kind kind = symbol.declaration->kind;
-    return kind == Declaration::Kind::field || kind == Declaration::Kind::param;
+    return kind == Declaration::Kind::field || kind == Declaration::Kind::param ||
+           symbol.declaration->name.owner();
 }
 
 std::string what_it_is(const Symbol& symbol) {
     if (symbol.axis >= 0) return fmt::format("a component of '{}'", symbol.declaration->name.text);
     switch (symbol.declaration->kind) {
         case Declaration::Kind::field: return "a field";
+        case Declaration::Kind::particles: return "particles";
+        case Declaration::Kind::particle_field: return "a variable of particles";
         case Declaration::Kind::aux: return "an aux field";
         case Declaration::Kind::param: return "a parameter";
         case Declaration::Kind::diagnostic: return "a diagnostic";

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "acc/ir/rewrite.hpp"
+#include "acc/sema/particles.hpp"
+#include "acc/sema/solves.hpp"
 
 namespace larmor::acc {
 namespace {
@@ -27,7 +29,9 @@ void add_shear(Expander& expander, const LoadedModel& model) {
     if (model.shear_flow == nullptr) return;
     refuse_faces(expander, model);
     Equations& equations = expander.environment().equations;
+    carry_particles_by_shear(equations);
     if (!equations.geometry.slides()) return;
+    project_sheared_rates(expander.environment());
 
     Graph& graph = equations.graph;
     const auto call = [&](const char* name, const std::vector<Value>& arguments) {

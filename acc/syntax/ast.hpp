@@ -14,6 +14,17 @@ namespace larmor::acc {
 struct Name {
     std::string text;
     Location at;
+
+    // The `dust` and the `velocity` of dust.velocity.
+    std::optional<Name> owner() const {
+        const std::size_t dot = text.find('.');
+        return dot == std::string::npos ? std::nullopt
+                                        : std::optional(Name{text.substr(0, dot), at});
+    }
+    Name part() const {
+        const std::size_t start = text.find('.') + 1;
+        return {text.substr(start), {at.source, at.offset + start}};
+    }
 };
 
 // clang-format off
@@ -90,7 +101,7 @@ struct Declaration {
     enum class Kind : std::uint8_t {
         import_name, import_path,
         field, param, let, aux, diagnostic, function,  // these declare their name
-        boundary, boundary_set,                        // and so do these
+        particles, particle_field, boundary, boundary_set,                        // and so do these
         ddt, next, fix, kick, boundary_default, forced,  // these name a field
         needs, timestep, scheme, require, warn, report,
         spectrum, average, slice, planar_rms,          // these name an output

@@ -14,7 +14,7 @@ namespace {
 
 using Token = Parser::token;
 
-constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 28> opening_words{{
+constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 29> opening_words{{
     {"import", Token::IMPORT},
     {"field", Token::FIELD},
     {"const", Token::CONST},
@@ -27,6 +27,7 @@ constexpr std::array<std::pair<std::string_view, Parser::token_kind_type>, 28> o
     {"fix", Token::FIX},
     {"kick", Token::KICK},
     {"needs", Token::NEEDS},
+    {"particles", Token::PARTICLES},
     {"for", Token::FOR},
     {"scheme", Token::SCHEME},
     {"diagnostic", Token::DIAGNOSTIC},
@@ -125,8 +126,8 @@ Parser::symbol_type Lexer::word() const {
     }
     if (comes_before_keyword(scanned_)) {
         for (const auto& [keyword, token] : opening_words) {
-            const bool may_be_a_field =
-                token == Token::KICK || token == Token::NEEDS || token == Token::FOR;
+            const bool may_be_a_field = token == Token::KICK || token == Token::NEEDS ||
+                                        token == Token::FOR || token == Token::PARTICLES;
             if (keyword == text && !(may_be_a_field && is_given_a_value())) return {token, span_};
         }
     }

@@ -46,7 +46,7 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %token REQUIRE "'require'" WARN "'warn'" FORCED "'forced'" IF "'if'" ELSE "'else'"
 %token SPECTRUM "'spectrum'" AVERAGE "'average'" SLICE "'slice'" PLANAR_RMS "'planar_rms'"
 %token BOUNDARY "'boundary'" FIX "'fix'" SCHEME "'scheme'" ON_FACES "'on faces'"
-%token KICK "'kick'" NEEDS "'needs'" FOR "'for'"
+%token KICK "'kick'" NEEDS "'needs'" FOR "'for'" PARTICLES "'particles'"
 %token REPORT "'report'" RETURN "'return'" VEC3 "'vec3'" IN "'in'" WITH_SPEED "'with speed'"
 %token SEMICOLON "';'" COMMA "','" COLON "':'" DOTS "'..'" ASSIGN "'='" ADD "'+='" SUBTRACT "'-='"
 %token OPEN "'('" CLOSE "')'" OPEN_BRACKET "'['" CLOSE_BRACKET "']'"
@@ -111,7 +111,9 @@ statement
             throw SourceError(build.at(@faces), "only a vector can lie on faces: field vec3 NAME on faces");
         }
         for (const Name& field : std::vector<Name>($names)) {
-            Declaration& declaration = build.declare(D::field, field);
+            const bool of_particles = field.owner().has_value();
+            if (on_faces && of_particles) throw SourceError(build.at(@faces), "particles have no faces");
+            Declaration& declaration = build.declare(of_particles ? D::particle_field : D::field, field);
             declaration.is_vector = is_vector;
             declaration.on_faces = on_faces;
         }
@@ -137,6 +139,11 @@ statement
         Declaration& rule = build.declare(D::kick, $name, $expression);
         rule.member = $member;
         rule.update = Update::add;
+    }
+    | PARTICLES declared[name] {
+        const Name species = $name;
+        for (const std::string part : {"", ".position", ".id", ".count"})
+            build.declare(D::particles, {species.text + part, species.at}).is_vector = part == ".position";
     }
     | NEEDS names {
         for (const Name& name : std::vector<Name>($names)) build.declare(D::needs, name);

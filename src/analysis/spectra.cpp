@@ -67,7 +67,7 @@ std::vector<std::vector<double>> Spectra::compute(CellValues& values) {
     HeldModes held;
     const double skew = grid_.shear_offset(values.time()) / grid_.size[1];
     const auto twist = [&](double* modes) {
-        if (twister_) twister_->twist(modes, skew);
+        if (twister_) twister_->twist(modes, {skew});
     };
     for (const Product& product : request_.products) {
         held.hold(product, [&](int value, int slot) {

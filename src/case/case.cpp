@@ -148,6 +148,11 @@ LoadedCase load_case(const CaseDocument& document) {
     refuse_sheared_walls(settings);
     given.mappings = shape_grid(root, settings, gridless_model);
     if (const auto table = root.find("forcing")) settings.forcings = read_forcings(*table);
+    if (const auto table = root.find("particles"))
+        settings.particles = read_particle_tables(*table);
+    for (const auto& [species, table] : settings.particles) {
+        if (table.points) given.sample_points[species] = *table.points;
+    }
     given.geometry = settings.grid;
     given.shear_place = settings.place_of("grid.shear");
     given.grid_place = place_of_shape(settings);

@@ -13,6 +13,7 @@
 #include "base/snippet.hpp"
 #include "case/analysis_settings.hpp"
 #include "case/case_document.hpp"
+#include "case/particles.hpp"
 #include "comm/methods.hpp"
 #include "engine/stream_schedule.hpp"
 
@@ -58,6 +59,9 @@ struct OutputSettings {
     std::vector<Binding> snapshot_fields;         // for Model::cell_values; empty means the state
     std::optional<Precision> snapshot_precision;  // the grid's unless given
     bool snapshot_cartesian = true;  // on a curved grid, with positions and vectors for ParaView
+    std::optional<double> trajectories_every;
+    std::optional<std::int64_t> trajectories_count;  // the first so many of each species
+    std::vector<Binding> trajectories;               // what is recorded beside their variables
     bool timeline = false;
     std::map<std::string, std::string> checkpoint_hints;  // for MPI-IO
 };
@@ -87,6 +91,7 @@ struct Case {
     Geometry grid;
     InitialSettings initial;
     std::vector<acc::ForcingSettings> forcings;
+    std::map<std::string, ParticleSettings> particles;
     TimeSettings time;
     std::vector<Binding> diagnostics;  // in the order written
     OutputSettings output;

@@ -223,6 +223,12 @@ OutputSettings read_output(const CaseValue& table) {
         output.snapshot_precision = read_precision(*precision);
     if (const auto cartesian = table.find("snapshot_cartesian"))
         output.snapshot_cartesian = cartesian->boolean();
+    if (const auto every = table.find("trajectories_every"))
+        output.trajectories_every = every->positive();
+    if (const auto count = table.find("trajectories_count"))
+        output.trajectories_count = count->integer(1, std::numeric_limits<std::int64_t>::max());
+    if (const auto values = table.find("trajectories"))
+        output.trajectories = read_named_values(*values);
     if (const auto timeline = table.find("timeline")) output.timeline = timeline->boolean();
     if (const auto hints = table.find("checkpoint_hints"))
         output.checkpoint_hints = read_hints(*hints);

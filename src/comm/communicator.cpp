@@ -119,6 +119,14 @@ void Communicator::broadcast(std::string& text, int root) const {
     broadcast_resized(*this, text, root);
 }
 
+std::vector<std::int64_t> Communicator::alltoall(std::span<const std::int64_t> values) const {
+    std::vector<std::int64_t> received(size_);
+    check_mpi(
+        MPI_Alltoall(values.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, native(*this)),
+        "MPI_Alltoall");
+    return received;
+}
+
 void Communicator::allgather_bytes(const void* value, std::size_t bytes, void* values) const {
     const int count = as_count(bytes);
     check_mpi(MPI_Allgather(value, count, MPI_BYTE, values, count, MPI_BYTE, native(*this)),

@@ -68,6 +68,9 @@ public:
     std::vector<std::string> allgather(const std::string& text) const;
     std::vector<std::string> gather(const std::string& text) const;
 
+    // Entry r goes to rank r, and entry r of the result came from there.
+    std::vector<std::int64_t> alltoall(std::span<const std::int64_t> values) const;
+
     // In place. Doubles take min and max only, since a sum would depend on the order; a NaN on any
     // rank gives NaN.
     void allreduce(std::span<std::int64_t> values, Reduce how) const;

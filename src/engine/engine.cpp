@@ -10,6 +10,7 @@
 #include "engine/storage/saved_state.hpp"
 #include "engine/tasks/dispatcher.hpp"
 #include "engine/tuning/step_trial.hpp"
+#include "spectral/choose_fft.hpp"
 
 namespace larmor {
 namespace {
@@ -97,7 +98,8 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
       emitter_(acc::make_emitter(
           device.target(),
           layout_for(program, decomposition, device.target().backend, options.axis_order))),
-      loader_(ranks, device, cache) {
+      loader_(ranks, device, cache),
+      direct_buffers_(options.direct_buffers) {
     Functions functions = load_functions(program_, *emitter_, loader_);
     auto allreduce = make_allreduce(ranks, options.reduction);
     together(ranks, [&] {
@@ -106,6 +108,7 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
                                     std::move(allreduce), device, std::move(functions), options);
     });
     parts_->resources.connect(options.transport);
+    if (program_.equations.has_solves()) make_solver(options);
     const ListOptions chosen = tune(cache, options);
     together(ranks, [&] {
         for (const acc::TaskList* list : program_.lists()) {
@@ -113,6 +116,30 @@ Engine::Engine(const acc::Program& program, const Decomposition& decomposition,
                                             parts_->resources);
         }
     });
+}
+
+void Engine::make_solver(const EngineOptions& options) {
+    std::set<acc::SolveKind> kinds;
+    for (const acc::Field& field : program_.equations.fields) {
+        if (field.making && field.making->solve) kinds.insert(*field.making->solve);
+    }
+    Team solving = team(emitter_->target().threads);
+    solving.choose_transpose = options.choose_transpose;
+    const FftChoice fft = choose_fft(solving);
+    why_solves_are_staged_ = fft.why_on_host;
+    parts_->resources.solver.emplace(program_.equations.geometry, kinds, parts_->site.decomposition,
+                                     emitter_->layout().order, fft.planner, solving);
+}
+
+Team Engine::team(int host_threads) {
+    Team team{parts_->resources.ranks, host_threads};
+    if (!parts_->site.is_gpu()) return team;
+    const auto load = [this](const std::string& name, const std::string& text) {
+        const KernelSource source{name, text};
+        return loader_.load({&source, 1}).front();
+    };
+    team.gpu = {&parts_->resources.device, &stream(), load, direct_buffers_};
+    return team;
 }
 
 // First each kernel's schedule, and then the streams and slabs that suit those.
@@ -160,6 +187,37 @@ void Engine::initialize(double time) { parts_->run(program_.initial, {.time = ti
 
 void Engine::zero_fields() { parts_->resources.arrays.zero(stream()); }
 
+void Engine::place_particles(std::span<const std::int64_t> counts,
+                             const std::vector<ParticleArray>& stored, double time) {
+    Resources& resources = parts_->resources;
+    if (resources.particles.empty()) return;
+    together(resources.ranks, [&] {
+        for (std::size_t species = 0; species < counts.size(); ++species)
+            resources.particles[species].fill(counts[species], stored);
+    });
+    parts_->run(program_.particle_start, {.time = time});
+}
+
+std::vector<ParticleArray> Engine::particles() {
+    std::vector<ParticleArray> arrays;
+    for (const Particles& species : parts_->resources.particles)
+        std::ranges::move(species.arrays(species.swarm.total(), {}), std::back_inserter(arrays));
+    return arrays;
+}
+
+std::vector<ParticleArray> Engine::record_particles(int species, std::int64_t count,
+                                                    const std::vector<ParticleDataset>& recorded,
+                                                    double time, double dt) {
+    parts_->run(program_.particle_records.at(species), {time, dt});
+    return parts_->resources.particles[species].arrays(count, recorded);
+}
+
+bool Engine::is_cramped() const {
+    return std::ranges::any_of(parts_->resources.particles, [](const Particles& species) {
+        return species.migration.is_cramped();
+    });
+}
+
 bool Engine::save_state() {
     Resources& resources = parts_->resources;
     std::optional<SavedState>& saved = parts_->saved;
@@ -167,13 +225,23 @@ bool Engine::save_state() {
         saved = SavedState::if_there_is_room(program_.equations, resources.arrays, resources.device,
                                              resources.ranks);
     }
-    if (saved) saved->save(stream());
-    return saved.has_value();
+    if (!saved) return false;
+    saved->save(stream());
+    const auto save = [](Particles& species) { return species.swarm.save(); };
+    return resources.particles.empty() ||
+           resources.ranks.allreduce(std::int64_t{std::ranges::all_of(resources.particles, save)},
+                                     Reduce::min) == 1;
 }
 
-void Engine::restore_state() { parts_->saved.value().restore(stream()); }
+void Engine::restore_state() {
+    parts_->saved.value().restore(stream());
+    for (Particles& species : parts_->resources.particles) species.swarm.restore();
+}
 
-void Engine::drop_saved_state() { parts_->saved.reset(); }
+void Engine::drop_saved_state() {
+    parts_->saved.reset();
+    for (Particles& species : parts_->resources.particles) species.swarm.drop_saved();
+}
 
 StepReport Engine::step(double time, double dt, std::int64_t number, std::int64_t signal) {
     parts_->resources.timeline.start_step();
@@ -247,7 +315,7 @@ CompileSummary compile_kernels(const acc::Program& program, const Decomposition&
 }
 
 std::int64_t memory_needed(const acc::Program& program, const Decomposition& decomposition,
-                           acc::Backend backend) {
+                           acc::Backend backend, std::span<const std::int64_t> particles) {
     const acc::Layout layout = layout_for(program, decomposition, backend);
     const auto emitter = acc::make_emitter({.backend = backend}, layout);
     const Site site(program, decomposition, decomposition.busiest_rank(), *emitter);
@@ -261,6 +329,10 @@ std::int64_t memory_needed(const acc::Program& program, const Decomposition& dec
     for (const acc::MeanGroup& group : program.mean_groups)
         buffered += MeanBins(group, site).bytes();
     buffered += FilteredRings(site).amplitude_bytes();
+    if (program.equations.has_solves())
+        buffered += Solver::bytes_needed(program.equations.geometry, decomposition, site.is_gpu());
+    for (int species = 0; const std::int64_t count : particles)
+        buffered += SpeciesNeeds(program, species++).bytes(count, decomposition);
     const std::int64_t arrays = Arrays::bytes_needed(arrays_needed(program), layout);
     std::int64_t bytes = 0;
     return __builtin_add_overflow(arrays, buffered, &bytes) ? arrays : bytes;

@@ -17,6 +17,8 @@
 #include "engine/tuning/tuner.hpp"
 #include "grid/decomposition.hpp"
 #include "grid/field_store.hpp"
+#include "grid/particle_array.hpp"
+#include "spectral/team.hpp"
 
 namespace larmor {
 
@@ -24,8 +26,9 @@ struct EngineOptions {
     std::uint64_t seed = 1;
     bool overlap = true;          // update the inner cells while halos travel
     bool direct_buffers = false;  // give MPI device memory, instead of staging through the host
-    TransportKind transport = TransportKind::p2p;  // no other takes direct buffers on a GPU
-    Collective reduction;                          // MPI's own, unless another is named
+    TransportKind transport = TransportKind::p2p;       // no other takes direct buffers on a GPU
+    Collective reduction;                               // MPI's own, unless another is named
+    decltype(Team::choose_transpose) choose_transpose;  // for solves
     Tuning tuning = Tuning::off;
     // If open, the tuner times both. Untimed, a GPU's are merged and a CPU's go by segment.
     std::optional<StreamSchedule> streams;
@@ -79,6 +82,22 @@ public:
 
     void zero_fields();
 
+    // Makes so many particles of each species, with the variables in `stored`, applies the
+    // workload's initial values, and hands each to its rank. The fields must be set by then.
+    void place_particles(std::span<const std::int64_t> counts,
+                         const std::vector<ParticleArray>& stored, double time);
+
+    // The variables of all particles.
+    std::vector<ParticleArray> particles();
+
+    // Those of a species' first `count`, and then its ParticleWork::recorded, as these datasets.
+    std::vector<ParticleArray> record_particles(int species, std::int64_t count,
+                                                const std::vector<ParticleDataset>& recorded,
+                                                double time, double dt);
+
+    // Whether a rank is nearly full of particles, and can get no more memory.
+    bool is_cramped() const;
+
     // Keeps a copy of the state, on the device if there is room and else on the host. False if any
     // rank has no room at all.
     bool save_state();
@@ -107,6 +126,12 @@ public:
     Stream& stream();
     KernelLoader& kernel_loader() { return loader_; }
 
+    // For transforms and analyses on that stream. It may not outlive the engine.
+    Team team(int host_threads);
+
+    // On the first rank, why solves pass through the host, if they do.
+    const std::string& why_solves_are_staged() const { return why_solves_are_staged_; }
+
     // Waits for the device and for MPI, and keeps MPI moving meanwhile.
     void synchronize();
     CompileSummary compile_summary() const;
@@ -123,20 +148,24 @@ private:
     struct Parts;
 
     ListOptions tune(const KernelCache& cache, const EngineOptions& options);
+    void make_solver(const EngineOptions& options);
 
     acc::Program program_;
     std::unique_ptr<acc::Emitter> emitter_;
     KernelLoader loader_;
     std::unique_ptr<Parts> parts_;
     TuningSummary tuning_;
+    bool direct_buffers_;
+    std::string why_solves_are_staged_;
 };
 
 // Compiles the kernels that an engine would, without allocating any field. Collective.
 CompileSummary compile_kernels(const acc::Program& program, const Decomposition& decomposition,
                                const Communicator& ranks, Device& device, const KernelCache& cache);
 
-// The device memory that an engine needs on the busiest rank.
+// The device memory that an engine needs on the busiest rank, with so many particles of each
+// species.
 std::int64_t memory_needed(const acc::Program& program, const Decomposition& decomposition,
-                           acc::Backend backend);
+                           acc::Backend backend, std::span<const std::int64_t> particles = {});
 
 }  // namespace larmor

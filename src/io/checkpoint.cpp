@@ -11,6 +11,7 @@
 #include "io/state/checkpoint_fields.hpp"
 #include "io/state/checksum.hpp"
 #include "io/state/hdf5.hpp"
+#include "io/state/stored_particles.hpp"
 
 namespace larmor {
 namespace {
@@ -55,10 +56,31 @@ void look_for_damage(const std::filesystem::path& path, const Communicator& rank
         throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), damage));
 }
 
+std::vector<ParticleArray> read_all_particles(const std::filesystem::path& path,
+                                              const StateHeader& header,
+                                              const Communicator& ranks) {
+    std::vector<ParticleArray> arrays;
+    if (header.particles.empty()) return arrays;
+    look_for_damage(path, ranks, [&] {
+        h5::read_file(path, [&](hid_t file) {
+            arrays.clear();
+            for (const ParticleDataset& dataset : header.particles)
+                arrays.push_back(read_share(file, dataset, ranks.rank(), ranks.size()));
+        });
+    });
+    return arrays;
+}
+
+std::uint64_t share_of(const std::vector<ParticleArray>& particles) {
+    std::uint64_t share = 0;
+    for (const ParticleArray& array : particles) share += checksum_of_particles(array);
+    return share;
+}
+
 void check_values(const std::filesystem::path& path, const StateHeader& header,
                   const Communicator& ranks) {
-    std::uint64_t share = 0;
-    look_for_damage(path, ranks, [&] { share = read_share_alone(path, header, ranks); });
+    std::uint64_t share = share_of(read_all_particles(path, header, ranks));
+    look_for_damage(path, ranks, [&] { share += read_share_alone(path, header, ranks); });
     if (whole_checksum(header, share, ranks) == header.checksum) return;
     throw DamagedCheckpoint(path.string() + " is damaged: its contents don't match its checksum");
 }
@@ -71,15 +93,16 @@ std::string checkpoint_files::kept(int number) {
 
 void write_checkpoint(const std::filesystem::path& folder, FieldStore& state,
                       const RunRecord& record, const Communicator& ranks, const IoHints& hints,
-                      const FolderLock& lock) {
+                      const FolderLock& lock, const std::vector<ParticleArray>& particles) {
     const std::filesystem::path latest = folder / checkpoint_files::latest;
-    StateHeader header{state.geometry(), state.names(), record, 0};
+    StateHeader header{state.geometry(), state.names(), record, 0, datasets_of(particles)};
     together(ranks, [&] { lock.confirm(); });
     PartialStateFile file(latest, header, ranks, hints);
     const std::uint64_t share =
         write_collectively(partial_path(latest), file, header, state, hints, ranks);
-    header.checksum = whole_checksum(header, share, ranks);
+    header.checksum = whole_checksum(header, share + share_of(particles), ranks);
     together(ranks, [&] {
+        file.write(particles);
         file.replace_header(header);
         file.finish();
     });
@@ -104,21 +127,27 @@ std::optional<Checkpoint> open_checkpoint(const std::filesystem::path& path,
             throw h5::Error("it has no checksum, so it can serve only as initial.file");
     });
     if (check == Check::whole) check_values(path, header, ranks);
-    return Checkpoint{path, header.grid, std::move(header.fields), std::move(header.record),
-                      header.checksum.value_or(0)};
+    return Checkpoint{path,
+                      header.grid,
+                      std::move(header.fields),
+                      std::move(header.record),
+                      header.checksum.value_or(0),
+                      std::move(header.particles)};
 }
 
-void load_checkpoint(const Checkpoint& checkpoint, FieldStore& state, const Communicator& ranks,
-                     const IoHints& hints) {
+std::vector<ParticleArray> load_checkpoint(const Checkpoint& checkpoint, FieldStore& state,
+                                           const Communicator& ranks, const IoHints& hints) {
     constexpr int attempts = 3;
-    const auto& [path, grid, fields, record, checksum] = checkpoint;
-    const StateHeader header{grid, fields, record, checksum};
+    const auto& [path, grid, fields, record, checksum, datasets] = checkpoint;
+    const StateHeader header{grid, fields, record, checksum, datasets};
+    std::vector<ParticleArray> particles = read_all_particles(path, header, ranks);
     std::string failure =
         "cannot read " + path.string() + ": it is intact, but MPI-IO gives other values";
     for (int attempt = 0; attempt < attempts; ++attempt) {
         try {
             const std::uint64_t share = read_collectively(path, header, state, hints, ranks);
-            if (whole_checksum(header, share, ranks) == header.checksum) return;
+            if (whole_checksum(header, share + share_of(particles), ranks) == header.checksum)
+                return particles;
         } catch (const std::runtime_error& error) {
             if (!is_agreed(error)) throw;
             failure = error.what();
@@ -127,6 +156,7 @@ void load_checkpoint(const Checkpoint& checkpoint, FieldStore& state, const Comm
         if (attempt == 0) check_values(path, header, ranks);
     }
     together(ranks, [&] { throw std::runtime_error(failure); });
+    return {};
 }
 
 ResumePoint find_checkpoint(const std::filesystem::path& folder, const Communicator& ranks,

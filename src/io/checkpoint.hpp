@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grid/field_store.hpp"
+#include "grid/particle_array.hpp"
 #include "io/folder_lock.hpp"
 #include "io/io_hints.hpp"
 #include "io/run_record.hpp"
@@ -28,6 +29,7 @@ struct Checkpoint {
     std::vector<std::string> fields;
     RunRecord record;
     std::uint64_t checksum = 0;
+    std::vector<ParticleDataset> particles;
 };
 
 // How much of a checkpoint is read on opening it. The checksum needs the whole.
@@ -44,16 +46,18 @@ public:
 // failure at any moment leaves the last good one under one of the two names.
 void write_checkpoint(const std::filesystem::path& folder, FieldStore& state,
                       const RunRecord& record, const Communicator& ranks, const IoHints& hints = {},
-                      const FolderLock& lock = {});
+                      const FolderLock& lock = {},
+                      const std::vector<ParticleArray>& particles = {});
 
 // Gives nothing if the file is missing. Throws DamagedCheckpoint, a plain InputError if its format
 // is newer than ours or we may not read it, or std::runtime_error if reads keep failing.
 std::optional<Checkpoint> open_checkpoint(const std::filesystem::path& path,
                                           const Communicator& ranks, Check check = Check::whole);
 
-// Fills the store's fields by name, and checks the checksum in the same pass. Throws as above.
-void load_checkpoint(const Checkpoint& checkpoint, FieldStore& state, const Communicator& ranks,
-                     const IoHints& hints = {});
+// Fills the store's fields by name, returns this rank's share of the particles, and checks the
+// checksum in the same pass. Throws as above.
+std::vector<ParticleArray> load_checkpoint(const Checkpoint& checkpoint, FieldStore& state,
+                                           const Communicator& ranks, const IoHints& hints = {});
 
 struct ResumePoint {
     std::optional<Checkpoint> checkpoint;  // empty if the folder has none

@@ -16,11 +16,9 @@ namespace {
 // A snapshot passes two stages in the background: every rank drains its pieces into the file, and
 // then the root publishes it. The ranks agree on the outcome of each.
 struct UnfinishedSnapshot {
-    UnfinishedSnapshot(const std::filesystem::path& folder, std::int64_t its_number,
+    UnfinishedSnapshot(const std::filesystem::path& path, std::int64_t its_number,
                        StateHeader its_header, const Communicator& ranks)
-        : number(its_number),
-          header(std::move(its_header)),
-          file(folder / snapshot_name(number), header, ranks) {}
+        : number(its_number), header(std::move(its_header)), file(path, header, ranks) {}
 
     std::int64_t number;
     StateHeader header;
@@ -56,6 +54,25 @@ struct SnapshotWriter::State {
         });
     }
 
+    void begin(StateHeader header, FieldStore* fields, std::vector<ParticleArray> particles) {
+        together(ranks, [&] { options.lock.confirm(); });
+        header.grid.precision = options.precision.value_or(header.grid.precision);
+        header.record.parameters = options.parameters;
+        header.particles = datasets_of(particles);
+        auto snapshot = std::make_unique<UnfinishedSnapshot>(
+            folder / snapshot_name(options.series, count), count, std::move(header), ranks);
+        if (fields != nullptr) copy_fields(*fields, *snapshot);
+        snapshot->stage = std::async(std::launch::async,
+                                     [this, &file = snapshot->file, arrays = std::move(particles)] {
+                                         for (const Piece& piece : buffer.pieces())
+                                             file.write(piece);
+                                         file.write(arrays);
+                                         file.finish();
+                                     });
+        unfinished = std::move(snapshot);
+        ++count;
+    }
+
     // Waits for the present stage and starts the next. A failure discards the snapshot.
     void end_stage() {
         std::unique_ptr<UnfinishedSnapshot> snapshot = std::move(unfinished);
@@ -77,31 +94,27 @@ SnapshotWriter::SnapshotWriter(const std::filesystem::path& folder, const Snapsh
                                const Communicator& ranks)
     : state_(std::make_unique<State>(State{folder, options, ranks})) {
     const std::int64_t first_free = together(ranks, [&]() -> std::int64_t {
-        return ranks.is_root() ? state_->index.emplace(folder, options.resumed_step, options.lock)
-                                     .first_free_number()
-                               : 0;
+        return ranks.is_root()
+                   ? state_->index
+                         .emplace(folder, options.series, options.resumed_step, options.lock)
+                         .first_free_number()
+                   : 0;
     });
     state_->count = std::max(ranks.broadcast_value(first_free), options.resumed_count);
 }
 
 SnapshotWriter::~SnapshotWriter() = default;
 
-void SnapshotWriter::write(FieldStore& fields, double time, std::int64_t step) {
+void SnapshotWriter::write(FieldStore& fields, double time, std::int64_t step,
+                           std::vector<ParticleArray> particles) {
     finish();
-    together(state_->ranks, [&] { state_->options.lock.confirm(); });
-    StateHeader header{fields.geometry(), fields.names(), {time, step}};
-    header.grid.precision = state_->options.precision.value_or(header.grid.precision);
-    header.record.parameters = state_->options.parameters;
-    auto snapshot = std::make_unique<UnfinishedSnapshot>(state_->folder, state_->count,
-                                                         std::move(header), state_->ranks);
-    state_->copy_fields(fields, *snapshot);
-    snapshot->stage =
-        std::async(std::launch::async, [&buffer = state_->buffer, &file = snapshot->file] {
-            for (const Piece& piece : buffer.pieces()) file.write(piece);
-            file.finish();
-        });
-    state_->unfinished = std::move(snapshot);
-    ++state_->count;
+    state_->begin({fields.geometry(), fields.names(), {time, step}}, &fields, std::move(particles));
+}
+
+void SnapshotWriter::write(const Geometry& grid, double time, std::int64_t step,
+                           std::vector<ParticleArray> particles) {
+    finish();
+    state_->begin({grid, {}, {time, step}}, nullptr, std::move(particles));
 }
 
 void SnapshotWriter::finish() {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "grid/field_store.hpp"
+#include "grid/particle_array.hpp"
 #include "io/folder_lock.hpp"
 
 namespace larmor {
@@ -25,6 +26,7 @@ struct SnapshotOptions {
     std::int64_t resumed_count = 0;  // count() at that step, lest moved snapshots' numbers recur
     std::vector<std::pair<std::string, std::string>> parameters;  // stored in each snapshot
     FolderLock lock;
+    std::string series = "snapshots";  // names the folder and its index
 };
 
 // folder/snapshots/NNNNNN.h5 and folder/snapshots.xdmf. A thread drains each snapshot while the
@@ -38,7 +40,12 @@ public:
     ~SnapshotWriter();  // not collective: it discards an unfinished snapshot
 
     // Finishes the one before, then copies the fields.
-    void write(FieldStore& fields, double time, std::int64_t step);
+    void write(FieldStore& fields, double time, std::int64_t step,
+               std::vector<ParticleArray> particles = {});
+
+    // The same, with no field.
+    void write(const Geometry& grid, double time, std::int64_t step,
+               std::vector<ParticleArray> particles);
 
     // Waits for the snapshot being drained, if any, gives it its name and adds it to the index.
     // Call it before each checkpoint and at the end of the run.

@@ -14,6 +14,7 @@
 #include "io/state/pieces.hpp"
 #include "io/state/resample.hpp"
 #include "io/state/stored_field.hpp"
+#include "io/state/stored_particles.hpp"
 
 namespace larmor {
 namespace {
@@ -206,17 +207,20 @@ void load_field(const StoredField& field, const Resampler& resampler, FieldStore
     }
 }
 
+template <class Work>
+auto with_file_alone(const std::filesystem::path& path, const Work& work) {
+    try {
+        return h5::read_file(path, work);
+    } catch (const h5::Error& error) {
+        throw InputError(Place{path.string()}, error.what());
+    }
+}
+
 // Each rank reads for itself, with no collective call that a bad file could leave hanging.
 template <class Work>
-FieldMatch with_state_file(const std::filesystem::path& path, const Communicator& ranks,
-                           const Work& work) {
-    return together(ranks, [&] {
-        try {
-            return h5::read_file(path, work);
-        } catch (const h5::Error& error) {
-            throw InputError(Place{path.string()}, error.what());
-        }
-    });
+auto with_state_file(const std::filesystem::path& path, const Communicator& ranks,
+                     const Work& work) {
+    return together(ranks, [&] { return with_file_alone(path, work); });
 }
 
 }  // namespace
@@ -239,6 +243,32 @@ FieldMatch read_fields(const std::filesystem::path& path, FieldStore& store,
             load_field(StoredField(file, names[index], cells), resampler, store, index);
         }
         return match;
+    });
+}
+
+std::vector<ParticleDataset> find_particles(const std::filesystem::path& path,
+                                            const std::vector<std::string>& species) {
+    return with_file_alone(path, [&](hid_t file) {
+        std::vector<ParticleDataset> found;
+        for (const std::string& name : species)
+            std::ranges::copy(datasets_in(file, name), std::back_inserter(found));
+        return found;
+    });
+}
+
+std::vector<ParticleArray> read_particles(const std::filesystem::path& path,
+                                          const std::vector<ParticleDataset>& datasets,
+                                          const Communicator& ranks) {
+    return with_state_file(path, ranks, [&](hid_t file) {
+        std::vector<ParticleArray> arrays;
+        for (const ParticleDataset& dataset : datasets) {
+            const ParticleArray& array =
+                arrays.emplace_back(read_share(file, dataset, ranks.rank(), ranks.size()));
+            if (const auto bad = array.first_not_finite())
+                throw h5::Error(
+                    fmt::format("/{} is not finite for particle {}", dataset.path(), *bad));
+        }
+        return arrays;
     });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "grid/field_store.hpp"
+#include "grid/particle_array.hpp"
 
 namespace larmor {
 
@@ -42,5 +43,14 @@ FieldMatch match_fields(const std::filesystem::path& path, const Geometry& grid,
 // file with /fields/<name>. Non-finite values are refused. Collective.
 FieldMatch read_fields(const std::filesystem::path& path, FieldStore& store,
                        const Communicator& ranks);
+
+// What such a file holds of these species. Not collective. Throws InputError.
+std::vector<ParticleDataset> find_particles(const std::filesystem::path& path,
+                                            const std::vector<std::string>& species);
+
+// This rank's share of each. Non-finite values are refused. Collective.
+std::vector<ParticleArray> read_particles(const std::filesystem::path& path,
+                                          const std::vector<ParticleDataset>& datasets,
+                                          const Communicator& ranks);
 
 }  // namespace larmor

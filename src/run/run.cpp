@@ -19,7 +19,8 @@ void require_an_end(const Case& settings) {
 Problem make_problem(Setup& setup, const RunOptions& options, const Communicator& ranks) {
     return together(ranks, [&] {
         Problem problem(setup.document, std::move(setup.loaded), options.purpose,
-                        options.resumed ? options.resumed->fields : options.given_fields);
+                        options.resumed ? options.resumed->fields : options.given_fields,
+                        options.resumed ? std::optional(options.resumed->particles) : std::nullopt);
         if (options.must_end) require_an_end(problem.settings);
         problem.program.whole_halos = options.whole_halos;
         return problem;

@@ -29,7 +29,10 @@ DistributedFft::DistributedFft(const Pencils& pencils, const Redistribution::Sha
     for (int stage = 0; stage < pencils.stages(); ++stage) {
         modes_ = pencils.modes(stage, team.ranks.rank());
         Lines lines{pencils.cells()[pencils.axis(stage)], modes_.rows(), stage == 0};
-        const auto plan = [&] { return together(team.ranks, [&] { return planner(lines); }); };
+        const auto plan = [&] {
+            return pencils.transforms(stage) ? together(team.ranks, [&] { return planner(lines); })
+                                             : nullptr;
+        };
         forward_.push_back({stage == 0 ? Redistribution(team, copier, samples, first_lines)
                                        : turn_pencils(pencils, stage, team, copier),
                             plan()});
@@ -48,19 +51,25 @@ void DistributedFft::forward(double*& data, double*& spare,
                              const std::function<void(double*)>& after_first_axis) {
     for (const Stage& stage : forward_) {
         stage.move.run(data, spare, staging());
-        stage.transform->run(data, spare);
-        std::swap(data, spare);
+        stage.transform_lines(data, spare);
         if (after_first_axis && &stage == &forward_.front()) after_first_axis(data);
     }
 }
 
-void DistributedFft::inverse(double*& data, double*& spare) {
+void DistributedFft::inverse(double*& data, double*& spare,
+                             const std::function<void(double*)>& before_first_axis) {
     if (inverse_.empty()) throw std::logic_error("the inverse transform was not planned");
     for (const Stage& stage : inverse_) {
-        stage.transform->run(data, spare);
-        std::swap(data, spare);
+        if (before_first_axis && &stage == &inverse_.back()) before_first_axis(data);
+        stage.transform_lines(data, spare);
         stage.move.run(data, spare, staging());
     }
+}
+
+void DistributedFft::Stage::transform_lines(double*& data, double*& spare) const {
+    if (!transform) return;
+    transform->run(data, spare);
+    std::swap(data, spare);
 }
 
 std::span<double> DistributedFft::staging() const {

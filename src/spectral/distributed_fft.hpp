@@ -28,15 +28,18 @@ public:
 
     // These transform `data`, and may swap it with `spare`. Both arrays are aligned to 16 bytes,
     // and have room for this rank's samples and for Pencils::most_doubles.
-    // `after_first_axis` may change the modes of the first stage.
+    // The function may change the modes of the first stage.
     void forward(double*& data, double*& spare,
                  const std::function<void(double*)>& after_first_axis = {});
-    void inverse(double*& data, double*& spare);
+    void inverse(double*& data, double*& spare,
+                 const std::function<void(double*)>& before_first_axis = {});
 
 private:
     struct Stage {
         Redistribution move;
-        std::unique_ptr<LineFft> transform;
+        std::unique_ptr<LineFft> transform;  // null along a kept axis
+
+        void transform_lines(double*& data, double*& spare) const;
     };
 
     std::span<double> staging() const;

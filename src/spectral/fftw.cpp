@@ -12,10 +12,11 @@ namespace {
 
 fftw_complex* as_complex(double* numbers) { return reinterpret_cast<fftw_complex*>(numbers); }
 
-// A plan for one line, made without timing and for any alignment, so that neither the number of
-// lines nor their place in memory can change how one is transformed.
+// A plan for one line, made without timing, so that neither the number of lines nor their place in
+// memory can change how one is transformed. Only real lines of odd length are off 16 bytes.
 fftw_plan plan_one_line(const Lines& lines) {
-    constexpr unsigned flags = FFTW_ESTIMATE | FFTW_UNALIGNED;
+    const bool is_aligned = lines.sample_doubles() % 2 == 0;
+    const unsigned flags = FFTW_ESTIMATE | (is_aligned ? 0 : FFTW_UNALIGNED);
     const int length = static_cast<int>(lines.length);
     std::vector<double> input(lines.input_doubles()), output(lines.output_doubles());
     fftw_complex *in = as_complex(input.data()), *out = as_complex(output.data());

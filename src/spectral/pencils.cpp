@@ -5,14 +5,16 @@
 
 namespace larmor {
 
-Pencils::Pencils(Int3 cells, std::optional<int> kept_axis, int ranks, bool y_first)
-    : cells_(cells), modes_(cells) {
+Pencils::Pencils(Int3 cells, std::optional<int> kept_axis, int ranks, bool y_first,
+                 bool gathers_kept)
+    : cells_(cells), modes_(cells), gathered_axis_(gathers_kept ? kept_axis : std::nullopt) {
     const auto lateness = [&](int axis) {
         return axis == kept_axis ? 2 : cells[axis] == 1 ? 1 : 0;
     };
     if (y_first) axes_ = {1, 0, 2};
     std::ranges::stable_sort(axes_, {}, lateness);
     stages_ = std::max(1, static_cast<int>(std::ranges::count(axes_, 0, lateness)));
+    if (gathered_axis_) std::swap(axes_.at(stages_++), axes_[2]);
     modes_[axes_[0]] = cells[axes_[0]] / 2 + 1;
 
     // Of equally even tables the one with the fewest columns wins: with one, a stage sends nothing.

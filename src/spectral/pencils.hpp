@@ -13,11 +13,14 @@ namespace larmor {
 class Pencils {
 public:
     // Neither `kept_axis` nor an axis of one cell is transformed. The others go in the order
-    // x, y, z, or with `y_first` y, x, z.
-    Pencils(Int3 cells, std::optional<int> kept_axis, int ranks, bool y_first = false);
+    // x, y, z, or with `y_first` y, x, z. With `gathers_kept` a last stage has whole lines along
+    // the kept axis.
+    Pencils(Int3 cells, std::optional<int> kept_axis, int ranks, bool y_first = false,
+            bool gathers_kept = false);
 
     int stages() const { return stages_; }
     int axis(int stage) const { return axes_.at(stage); }
+    bool transforms(int stage) const { return axis(stage) != gathered_axis_; }
     Int3 cells() const { return cells_; }
 
     int columns() const { return columns_; }  // rank = row * columns + column
@@ -35,6 +38,7 @@ private:
     std::array<int, 3> order_in(int stage) const;
 
     Int3 cells_, modes_;
+    std::optional<int> gathered_axis_;
     std::array<int, 3> axes_{0, 1, 2};
     int stages_ = 1;
     int rows_ = 1, columns_ = 1;

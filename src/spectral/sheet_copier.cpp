@@ -28,16 +28,19 @@ void copy_strip(const SheetCopy& copy, std::int64_t sheet, std::int64_t first) {
     }
     for (std::int64_t column = 0; column < copy.columns; ++column) {
         for (std::int64_t row = first; row < last; ++row) {
-            to[column * copy.to_row + row] = from[row * copy.from_row + column];
+            to[column * copy.to_row + row] = static_cast<To>(from[row * copy.from_row + column]);
         }
     }
 }
 
+}  // namespace
+
 void copy_on_host(CopiedElement element, const SheetCopy& copy, int threads) {
     using Complex = prelude::ComplexNumber;
-    const auto strip = element == CopiedElement::complex ? copy_strip<Complex, Complex>
-                       : element == CopiedElement::real  ? copy_strip<double, double>
-                                                         : copy_strip<float, double>;
+    const auto strip = element == CopiedElement::complex    ? copy_strip<Complex, Complex>
+                       : element == CopiedElement::real     ? copy_strip<double, double>
+                       : element == CopiedElement::narrowed ? copy_strip<double, float>
+                                                            : copy_strip<float, double>;
     const std::int64_t elements = std::int64_t{copy.columns} * copy.rows * copy.sheets;
     const std::int64_t strips = divide_up(copy.rows, strip_rows);
     parallel_ranges(elements < least_shared_elements ? 1 : threads, copy.sheets * strips,
@@ -48,26 +51,31 @@ void copy_on_host(CopiedElement element, const SheetCopy& copy, int threads) {
                     });
 }
 
-}  // namespace
-
-SheetCopy overlap_copy(const double* from, const Block& source, double* to, const Block& target) {
-    const Box part = intersection(source.box, target.box);
-    const Int3 extent = part.extent(), from_strides = source.strides(),
-               to_strides = target.strides();
+SheetCopy strided_copy(const CopyEnd& source, const CopyEnd& target, Int3 extent) {
     const int along = source.order[0];
     const bool transposes = target.order[0] != along;
     const int across = target.order[transposes ? 0 : 1];
     const int outer = 3 - along - across;
-    return {.from = from + source.width * dot(part.begin - source.box.begin, from_strides),
-            .to = to + target.width * dot(part.begin - target.box.begin, to_strides),
-            .from_row = from_strides[across],
-            .from_sheet = from_strides[outer],
-            .to_row = to_strides[transposes ? along : across],
-            .to_sheet = to_strides[outer],
+    return {.from = source.start,
+            .to = target.start,
+            .from_row = source.strides[across],
+            .from_sheet = source.strides[outer],
+            .to_row = target.strides[transposes ? along : across],
+            .to_sheet = target.strides[outer],
             .columns = static_cast<int>(extent[along]),
             .rows = static_cast<int>(extent[across]),
             .sheets = static_cast<int>(extent[outer]),
             .transposes = transposes};
+}
+
+SheetCopy overlap_copy(const double* from, const Block& source, double* to, const Block& target) {
+    const Box part = intersection(source.box, target.box);
+    const auto end_in = [&](double* start, const Block& block) {
+        const std::int64_t before = dot(part.begin - block.box.begin, block.strides());
+        return CopyEnd{start + block.width * before, block.strides(), block.order};
+    };
+    return strided_copy(end_in(const_cast<double*>(from), source), end_in(to, target),
+                        part.extent());
 }
 
 SheetCopier::SheetCopier(const Team& team)

@@ -8,9 +8,20 @@
 
 namespace larmor {
 
+// One end of a copy. The first of its axes has the stride 1.
+struct CopyEnd {
+    void* start;
+    Int3 strides;
+    std::array<int, 3> order;
+};
+
+prelude::SheetCopy strided_copy(const CopyEnd& source, const CopyEnd& target, Int3 extent);
+
 // Of the elements that two blocks have in common. There must be some.
 prelude::SheetCopy overlap_copy(const double* from, const Block& source, double* to,
                                 const Block& target);
+
+void copy_on_host(prelude::CopiedElement element, const prelude::SheetCopy& copy, int threads = 1);
 
 // Copies and transposes within device memory, many copies to a launch.
 class SheetCopier {

@@ -2,6 +2,7 @@
 
 #include "acc/emit/cuda/scalar_kernels.hpp"
 #include "acc/emit/ghosts.hpp"
+#include "acc/emit/particles.hpp"
 #include "acc/emit/ring_filter.hpp"
 #include "acc/emit/slide.hpp"
 #include "engine/resources/mean_taker.hpp"
@@ -48,6 +49,14 @@ Functions load_functions(const acc::Program& program, const acc::Emitter& emitte
         add(functions.ring_filter, "filter_rings",
             acc::ring_filter_source(backend, emitter.layout()));
     }
+    functions.particle_kernels.resize(program.particle_kernels.size());
+    for (std::size_t i = 0; const acc::ParticleKernel& kernel : program.particle_kernels)
+        add(functions.particle_kernels[i++], "on_particles",
+            acc::particle_kernel_source(program.equations, kernel, backend, emitter.layout()));
+    functions.particle_passes.resize(program.equations.species.size());
+    for (int species = 0; Functions::Loaded & passes : functions.particle_passes)
+        add(passes, "particle_pass",
+            acc::particle_pass_source(program.equations, species++, backend, emitter.layout()));
     if (!program.mean_groups.empty() && backend == acc::Backend::cuda) {
         constexpr PreludeKernel sums = BinPasses<prelude::CellTerms>::kernel;
         add(functions.sum_cells, sums.name, sums.source());

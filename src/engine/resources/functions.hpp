@@ -15,8 +15,9 @@ struct Functions {
     using Loaded = std::shared_ptr<const Function>;
 
     std::vector<Loaded> kernels;
-    std::vector<Loaded> ghost_fills;        // null for a fill without slabs
-    std::map<int, Loaded> rescale, derive;  // by kernel
+    std::vector<Loaded> ghost_fills;                        // null for a fill without slabs
+    std::map<int, Loaded> rescale, derive;                  // by kernel
+    std::vector<Loaded> particle_kernels, particle_passes;  // the second by species
     Loaded box_copy;
     Loaded slide;                        // under shear
     Loaded ring_filter;                  // with poles

@@ -31,6 +31,10 @@ struct HostState {
     std::vector<double> reported;  // by the list's Report
 
     double scalar(int slot, const acc::Moment& moment) const;
+    double time_of_state(acc::Moment moment) const {
+        moment.time += moment.lead;
+        return scalar(acc::time_scalar, moment);
+    }
 
     // A result that stays on the device is NaN here.
     acc::LeafValues leaf_values(const acc::Moment& moment) const;

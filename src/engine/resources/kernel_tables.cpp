@@ -3,7 +3,7 @@
 #include "acc/emit/spelling.hpp"
 #include "acc/ir/evaluate.hpp"
 #include "acc/prelude/launch.hpp"
-#include "engine/resources/upload.hpp"
+#include "device/upload.hpp"
 
 namespace larmor {
 

@@ -33,6 +33,12 @@ Resources::Resources(const Site& site, Communicator ranks, std::unique_ptr<Allre
     for (const acc::MeanGroup& group : site.program.mean_groups) {
         mean_takers.emplace_back(group, site, device, *main_stream, functions);
     }
+    const acc::Equations& equations = site.program.equations;
+    const ParticleSite home{
+        equations.geometry, site.decomposition,    this->ranks,    device,
+        *main_stream,       arrays.layout().order, options.staged, options.seed};
+    for (int species = 0; species < std::ssize(equations.species); ++species)
+        particles.emplace_back(site.program, species, home, functions.particle_passes[species]);
     for (const ExchangePlan& plan : site.channels) {
         channels.emplace_back(plan, arrays.layout().precision, device, options.staged);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -9,9 +10,11 @@
 #include "engine/resources/ghost_kernel.hpp"
 #include "engine/resources/halo_channel.hpp"
 #include "engine/resources/mean_taker.hpp"
+#include "engine/resources/particles.hpp"
 #include "engine/resources/ring_filter.hpp"
 #include "engine/resources/slider.hpp"
 #include "engine/storage/staging.hpp"
+#include "spectral/solver.hpp"
 
 namespace larmor {
 
@@ -64,6 +67,8 @@ public:
     std::map<int, Slider> sliders;          // by channel
     std::optional<RingFilter> ring_filter;  // on a rank near a pole
     std::vector<MeanTaker> mean_takers;
+    std::optional<Solver> solver;     // if the program has solves
+    std::deque<Particles> particles;  // by species
     HostState host;
 
 private:

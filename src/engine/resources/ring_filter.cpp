@@ -4,7 +4,7 @@
 
 #include "acc/emit/ring_filter.hpp"
 #include "acc/ir/poles.hpp"
-#include "engine/resources/upload.hpp"
+#include "device/upload.hpp"
 
 namespace larmor {
 namespace {

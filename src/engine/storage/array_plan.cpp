@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace larmor {
 namespace {
@@ -20,6 +21,20 @@ std::map<acc::Version, std::size_t> last_uses(const acc::TaskList& list) {
     return last;
 }
 
+// A list may use their arrays as spares.
+std::set<acc::FieldId> idle_aux_fields(const acc::Program& program, const acc::TaskList& list) {
+    std::set<acc::FieldId> idle;
+    for (acc::FieldId id = 0; id < std::ssize(program.equations.fields); ++id) {
+        if (program.equations.fields[id].is_aux()) idle.insert(id);
+    }
+    for (const acc::Task& task : list.tasks) {
+        for (const auto* used : {&task.reads, &task.writes}) {
+            for (const auto& [array, version] : *used) idle.erase(array.field);
+        }
+    }
+    return idle;
+}
+
 }  // namespace
 
 ArrayPlan plan_arrays(const acc::Program& program, const acc::TaskList& list) {
@@ -32,8 +47,10 @@ ArrayPlan plan_arrays(const acc::Program& program, const acc::TaskList& list) {
         plan.final_slots.resize(std::max<std::size_t>(plan.final_slots.size(), version.field + 1));
         plan.final_slots[version.field] = static_cast<int>(slot);
     };
+    const std::set<acc::FieldId> idle = idle_aux_fields(program, list);
     for (acc::FieldId field = 0; field < std::ssize(program.equations.fields); ++field) {
         place({field, 0}, field);
+        if (idle.contains(field)) held[field].reset();
     }
 
     const std::map<acc::Version, std::size_t> last_use = last_uses(list);
@@ -54,7 +71,12 @@ ArrayPlan plan_arrays(const acc::Program& program, const acc::TaskList& list) {
                 version.reset();
         }
     }
-    plan.slots = static_cast<int>(held.size());
+    plan.slots = static_cast<int>(std::max(held.size(), plan.final_slots.size()));
+    for (const acc::FieldId field : idle) plan.final_slots[field] = -1;
+    for (int slot = 0; const acc::FieldId field : idle) {
+        while (std::ranges::count(plan.final_slots, slot) > 0) ++slot;
+        plan.final_slots[field] = slot;
+    }
     return plan;
 }
 

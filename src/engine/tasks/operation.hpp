@@ -22,9 +22,10 @@ struct Access {
         outgoing_on_host,
         incoming_on_device,
         incoming_on_host,
-        round,   // by channel. Receives follow the last round's sends, so kernels needn't
-        strips,  // of a sliding channel, for all its fields
-        bins,    // by group of means
+        round,      // by channel. Receives follow the last round's sends, so kernels needn't
+        strips,     // of a sliding channel, for all its fields
+        bins,       // by group of means
+        particles,  // by species
         // By kernel. Launches only add to the words, in any order, which counts as reading.
         words,
         result,         // of a reduction, by its node

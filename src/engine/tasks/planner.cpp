@@ -78,6 +78,49 @@ void Planner::add(Operation operation) {
     plan_.operations.push_back(std::move(operation));
 }
 
+void Planner::add_blocking(Operation operation) {
+    if (site.decomposition.ranks() > 1) {
+        add({.accesses = {Access{Access::Kind::this_list}.writing()},
+             .attempt = [](Resources& resources) { return !resources.holds_sends(); }});
+        operation.accesses.push_back(Access{Access::Kind::collectives}.writing());
+        awaits_messages = false;
+    }
+    add(std::move(operation));
+}
+
+void Planner::wrap_rows() {
+    const acc::Layout& layout = site.emitter.layout();
+    if (!layout.rows_wrapped || layout.halo.x == 0) return;
+    struct Image {
+        int slot;
+        Box halo;
+        Int3 source;
+    };
+    std::vector<Image> images;
+    Operation operation{.name = "periodic wrap", .stream = Resources::main};
+    for (const auto& [array, version] : task().writes) {
+        for (const int side : {-1, 1}) {
+            const Int3 direction = layout.order.turned_back(Int3{side, 0, 0});
+            const Box halo = segment_of(site.cells(), direction, layout.halo_in_grid());
+            const Box source = halo.moved(-direction * site.cells().end);
+            images.push_back({slot_of(array), halo, source.begin});
+            operation.accesses.insert(operation.accesses.end(),
+                                      {cells(array, source), cells(array, halo).writing()});
+        }
+    }
+    operation.launches = BoxCopier::launches_for(images.size());
+    operation.enqueue = [images](Resources& resources, Stream& stream) {
+        const Arrays& arrays = resources.arrays;
+        std::vector<BoxCopy> copies;
+        copies.reserve(images.size());
+        for (const auto& [slot, halo, source] : images)
+            copies.push_back({arrays.at(arrays.in_slot(slot), halo.begin),
+                              arrays.at(arrays.in_slot(slot), source), halo.extent()});
+        resources.copier.copy(stream, copies);
+    };
+    add(std::move(operation));
+}
+
 ListPlan plan_list(const Site& site, const acc::TaskList& list, const ListOptions& options) {
     return Planner(site, list, options).run();
 }

@@ -41,6 +41,13 @@ public:
 
     void add(Operation operation);
 
+    // For work on the main stream that waits for other ranks while it is being queued. It starts
+    // once this rank has done all that they may be waiting for.
+    void add_blocking(Operation operation);
+
+    // After a task has written the rank's own cells of its fields, and no halo.
+    void wrap_rows();
+
     const Site& site;
     const ListOptions& options;
 
@@ -70,6 +77,11 @@ void expand(const acc::Combine& combine, Planner& planner);
 void expand(const acc::CombineOnDevice& combine, Planner& planner);
 void expand(const acc::TakeMeans& means, Planner& planner);
 void expand(const acc::Derive& derive, Planner& planner);
+void expand(const acc::Solve& solve, Planner& planner);
+void expand(const acc::RunOnParticles& run, Planner& planner);
+void expand(const acc::Deposit& deposit, Planner& planner);
+void expand(const acc::ReduceParticles& reduce, Planner& planner);
+void expand(const acc::Migrate& migrate, Planner& planner);
 void expand(const acc::Report& report, Planner& planner);
 
 }  // namespace larmor

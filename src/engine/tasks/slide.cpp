@@ -28,11 +28,10 @@ void add_interpolation(int channel, const std::vector<Slider::Part>& parts, bool
         read.end.y = plan.strip_extent.y;
         operation.accesses.push_back({Access::Kind::strips, channel, read});
     }
-    acc::Moment moment = planner.task().moment;
-    moment.time += moment.lead;
+    const acc::Moment moment = planner.task().moment;
     operation.enqueue = [=](Resources& resources, Stream& stream) {
         resources.sliders.at(channel).fill(stream, resources.arrays.in_slots(slots), parts,
-                                           resources.host.scalar(acc::time_scalar, moment));
+                                           resources.host.time_of_state(moment));
     };
     planner.add(std::move(operation));
 }

@@ -90,4 +90,10 @@ std::uint64_t checksum_of_piece(const Piece& piece, const StateHeader& header) {
     return sum;
 }
 
+std::uint64_t checksum_of_particles(const ParticleArray& array) {
+    return sum_over<std::uint64_t>(
+        {array.first * array.dataset.width, std::as_bytes(std::span(array.values))},
+        fingerprint(array.dataset.path()));
+}
+
 }  // namespace larmor

@@ -12,5 +12,6 @@ namespace larmor {
 
 std::uint64_t checksum_of_header(const StateHeader& header);
 std::uint64_t checksum_of_piece(const Piece& piece, const StateHeader& header);
+std::uint64_t checksum_of_particles(const ParticleArray& array);
 
 }  // namespace larmor

@@ -7,6 +7,7 @@
 #include "acc/ir/volume.hpp"
 #include "io/state/hdf5.hpp"
 #include "io/state/memory_file.hpp"
+#include "io/state/stored_particles.hpp"
 
 namespace larmor {
 namespace {
@@ -119,6 +120,15 @@ void write_all_but_fields(hid_t file, const StateHeader& header) {
     }
 }
 
+void write_species(hid_t file, const std::vector<ParticleDataset>& datasets) {
+    std::vector<std::string> names = column_of(datasets, &ParticleDataset::species);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    if (!names.empty()) h5::write_texts(file, "particles", names);
+    for (const std::string& name : names) h5::make_group(file, name);
+}
+
+std::int64_t bytes_in(const ParticleDataset& dataset) { return 8 * dataset.count * dataset.width; }
+
 h5::Shape shape_of_field(Int3 cells) {
     return {static_cast<hsize_t>(cells.z), static_cast<hsize_t>(cells.y),
             static_cast<hsize_t>(cells.x)};
@@ -172,6 +182,8 @@ StateHeader header_in(hid_t file, const std::filesystem::path& path) {
         for (const std::string& name : h5::member_names(file, "cartesian"))
             header.fields.push_back(cartesian_prefix + name);
     }
+    for (const std::string& species : species_in(file))
+        std::ranges::copy(datasets_in(file, species), std::back_inserter(header.particles));
     header.record.time = h5::read_attribute<double>(file, "time");
     header.record.step = h5::read_attribute<std::int64_t>(file, "step");
     if (h5::has_attribute(file, "checksum")) {
@@ -195,11 +207,17 @@ StateLayout lay_out(const StateHeader& header) {
     const h5::Quiet quiet;
     // Fields that fill a page start on one, which on some nodes has 64 KiB. Smaller ones would be
     // put in the gaps that aligning leaves in the header.
-    const std::int64_t field_bytes = header.grid.cells.product() * bytes_of(header.grid.precision);
-    const std::int64_t page = field_bytes < (1 << 20) ? 4096 : 65536;
-    h5::MemoryFile file((header.grid.is_uniform() ? 8192 : 16384) + 1024 * header.fields.size(),
-                        std::max(field_bytes, page), field_bytes < page ? 1 : page);
+    std::vector<std::int64_t> sizes(header.fields.size(),
+                                    header.grid.cells.product() * bytes_of(header.grid.precision));
+    for (const ParticleDataset& dataset : header.particles) sizes.push_back(bytes_in(dataset));
+    const std::int64_t least = sizes.empty() ? 0 : std::ranges::min(sizes);
+    const std::int64_t page = least < (1 << 20) ? 4096 : 65536;
+    h5::MemoryFile file(
+        (header.grid.is_uniform() ? 8192 : 16384) + 1024 * (sizes.size() + header.particles.size()),
+        std::max(least, page), least < page ? 1 : page);
     write_all_but_fields(file.id(), header);
+    write_species(file.id(), header.particles);
+
     StateLayout layout;
     {
         const h5::Handle group = h5::make_group(file.id(), "fields");
@@ -212,6 +230,13 @@ StateLayout lay_out(const StateHeader& header) {
             layout.offsets.push_back(static_cast<std::int64_t>(H5Dget_offset(dataset)));
         }
     }
+    for (const ParticleDataset& particles : header.particles) {
+        h5::Shape shape{static_cast<hsize_t>(particles.count), 3};
+        shape.resize(particles.width == 1 ? 1 : 2);
+        const h5::Handle dataset =
+            h5::make_dataset(file.id(), particles.path(), H5T_NATIVE_DOUBLE, shape);
+        layout.offsets.push_back(static_cast<std::int64_t>(H5Dget_offset(dataset)));
+    }
     layout.head = file.close();
     layout.bytes = std::ssize(layout.head);
     if (!layout.offsets.empty()) {
@@ -219,7 +244,8 @@ StateLayout lay_out(const StateHeader& header) {
         if (first < std::ssize(layout.head))
             throw std::logic_error("HDF5 put metadata among the fields");
         layout.head.resize(first);
-        layout.bytes = std::ranges::max(layout.offsets) + field_bytes;
+        const auto last = std::ranges::max_element(layout.offsets);
+        layout.bytes = *last + sizes[last - layout.offsets.begin()];
     }
     return layout;
 }

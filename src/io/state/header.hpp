@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/geometry.hpp"
+#include "grid/particle_array.hpp"
 #include "io/run_record.hpp"
 
 namespace larmor {
@@ -21,12 +22,13 @@ struct StateHeader {
     std::vector<std::string> fields;
     RunRecord record;                       // a snapshot has the time, step and parameters
     std::optional<std::uint64_t> checksum;  // only a checkpoint has one
+    std::vector<ParticleDataset> particles;
 };
 
 // The position of a state file's parts.
 struct StateLayout {
     std::vector<std::byte> head;        // HDF5's own structures and the header, at offset 0
-    std::vector<std::int64_t> offsets;  // of the values of each field, which fill the rest
+    std::vector<std::int64_t> offsets;  // of the values of each field, and then of the particles
     std::int64_t bytes = 0;             // of the whole file
 };
 

@@ -15,7 +15,7 @@ PartialStateFile::PartialStateFile(const std::filesystem::path& path, const Stat
     : path_(partial_path(path)),
       grid_(header.grid),
       is_root_(ranks.is_root()),
-      offsets_(header.fields.size()) {
+      offsets_(header.fields.size() + header.particles.size()) {
     together(ranks, [&] {
         if (!is_root_) return;
         create(header, hints);
@@ -41,6 +41,13 @@ void PartialStateFile::create(const StateHeader& header, const std::optional<IoH
 void PartialStateFile::write(const Piece& piece) {
     for (const Stretch& stretch : stretches_of(piece, grid_))
         file_.write_at(offset_of(piece, stretch), stretch.values);
+}
+
+void PartialStateFile::write(const std::vector<ParticleArray>& particles) {
+    for (auto offset = offsets_.end() - std::ssize(particles);
+         const ParticleArray& array : particles)
+        file_.write_at(*offset++ + 8 * array.first * array.dataset.width,
+                       std::as_bytes(std::span(array.values)));
 }
 
 void PartialStateFile::finish() {

@@ -24,9 +24,10 @@ public:
     PartialStateFile(const PartialStateFile&) = delete;
     PartialStateFile& operator=(const PartialStateFile&) = delete;
 
-    // These two call neither MPI nor HDF5, so another thread may do them.
+    // These three call neither MPI nor HDF5, so another thread may do them.
     void write(const Piece& piece);
-    void finish();  // puts this rank's writes on the disk
+    void write(const std::vector<ParticleArray>& particles);  // as in the header
+    void finish();                                            // puts this rank's writes on the disk
 
     // For a header that differs from the first only in its checksum.
     void replace_header(const StateHeader& header);

@@ -20,16 +20,16 @@ std::optional<StateHeader> header_if_readable(const std::filesystem::path& path)
 
 }  // namespace
 
-std::string snapshot_name(std::int64_t number) {
-    return fmt::format("{}/{}", snapshot_files::folder, numbered_name(number));
+std::string snapshot_name(const std::string& series, std::int64_t number) {
+    return fmt::format("{}/{}", series, numbered_name(number));
 }
 
-SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::optional<std::int64_t> last_step,
-                             FolderLock lock)
-    : folder_(std::move(folder)), lock_(std::move(lock)) {
+SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::string series,
+                             std::optional<std::int64_t> last_step, FolderLock lock)
+    : folder_(std::move(folder)), series_(std::move(series)), lock_(std::move(lock)) {
     std::vector<std::filesystem::path> dropped;
-    for (const std::int64_t number : numbered_files(folder_ / snapshot_files::folder)) {
-        const std::filesystem::path path = folder_ / snapshot_name(number);
+    for (const std::int64_t number : numbered_files(folder_ / series_)) {
+        const std::filesystem::path path = folder_ / snapshot_name(series_, number);
         dropped.push_back(partial_path(path));
         if (!exists(path)) continue;
         const std::optional<StateHeader> header =
@@ -38,7 +38,7 @@ SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::optional<std::in
             dropped.push_back(path);
             continue;
         }
-        if (header) grids_ += xdmf_grid(snapshot_name(number), *header);
+        if (header) grids_ += xdmf_grid(snapshot_name(series_, number), *header);
         first_free_number_ = number + 1;
     }
     write();  // first, so that the index never names a missing file
@@ -46,10 +46,10 @@ SnapshotIndex::SnapshotIndex(std::filesystem::path folder, std::optional<std::in
 }
 
 void SnapshotIndex::publish(std::int64_t number, const StateHeader& header) {
-    const std::filesystem::path path = folder_ / snapshot_name(number);
+    const std::filesystem::path path = folder_ / snapshot_name(series_, number);
     lock_.confirm();
     rename_durably(partial_path(path), path);
-    const std::string grid = xdmf_grid(snapshot_name(number), header);
+    const std::string grid = xdmf_grid(snapshot_name(series_, number), header);
     grids_ += grid;
     if (size_ > 0 && file_.is_as_left(size_)) {
         extend(grid);
@@ -59,7 +59,7 @@ void SnapshotIndex::publish(std::int64_t number, const StateHeader& header) {
 }
 
 void SnapshotIndex::write() {
-    const std::filesystem::path path = folder_ / snapshot_files::index;
+    const std::filesystem::path path = folder_ / (series_ + ".xdmf");
     if (grids_.empty()) {
         std::filesystem::remove(path);
         return;

@@ -14,18 +14,22 @@ namespace larmor {
 namespace snapshot_files {
 inline constexpr const char* folder = "snapshots";
 inline constexpr const char* index = "snapshots.xdmf";
+
+// State files that hold particles alone.
+inline constexpr const char* trajectories = "trajectories";
+inline constexpr const char* trajectory_index = "trajectories.xdmf";
 }  // namespace snapshot_files
 
-// snapshots/NNNNNN.h5, from the run's folder.
-std::string snapshot_name(std::int64_t number);
+// SERIES/NNNNNN.h5, from the run's folder.
+std::string snapshot_name(const std::string& series, std::int64_t number);
 
 // The finished snapshots of a run and their XDMF file. One rank keeps it.
 class SnapshotIndex {
 public:
     // Removes the snapshots after `last_step`, or all without one, and lists the rest. One that
     // is damaged is left where it is, and out of the list.
-    SnapshotIndex(std::filesystem::path folder, std::optional<std::int64_t> last_step,
-                  FolderLock lock);
+    SnapshotIndex(std::filesystem::path folder, std::string series,
+                  std::optional<std::int64_t> last_step, FolderLock lock);
 
     std::int64_t first_free_number() const { return first_free_number_; }  // as found at the start
 
@@ -37,6 +41,7 @@ private:
     void extend(const std::string& grid);
 
     std::filesystem::path folder_;
+    std::string series_;
     FolderLock lock_;
     std::string grids_;
     File file_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace larmor {
 namespace {
@@ -27,6 +28,13 @@ std::string data_item(const std::string& file, const std::string& dataset, const
         R"(          <DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}:/{}</DataItem>)"
         "\n",
         bytes_of(precision), shape, xml_escaped(file), xml_escaped(dataset));
+}
+
+std::string attribute(const std::string& name, const char* type, const std::string& data) {
+    return fmt::format(R"(        <Attribute Name="{}" AttributeType="{}" Center="Node">
+{}        </Attribute>
+)",
+                       xml_escaped(name), type, data);
 }
 
 class GridWriter {
@@ -65,14 +73,6 @@ public:
     }
 
 private:
-    static std::string attribute(const std::string& name, const char* type,
-                                 const std::string& data) {
-        return fmt::format(R"(        <Attribute Name="{}" AttributeType="{}" Center="Node">
-{}        </Attribute>
-)",
-                           xml_escaped(name), type, data);
-    }
-
     std::string axes() const {
         std::string items;
         for (int axis = 0; axis < 3; ++axis)
@@ -104,10 +104,46 @@ private:
     std::string shape_;
 };
 
+// Each species is a cloud of points.
+std::string particle_grids(const std::string& file, const StateHeader& header) {
+    std::map<std::string, std::vector<ParticleDataset>> by_species;
+    for (const ParticleDataset& dataset : header.particles)
+        by_species[dataset.species].push_back(dataset);
+    const std::string time = fmt::format("        <Time Value=\"{}\"/>\n", header.record.time);
+    const bool are_several = by_species.size() > 1;
+    std::string text;
+    for (auto& [species, datasets] : by_species) {
+        const auto data = [&](const ParticleDataset& dataset) {
+            return data_item(file, dataset.path(),
+                             fmt::format("{}{}", dataset.count, dataset.width == 3 ? " 3" : ""),
+                             Precision::float64);
+        };
+        const std::int64_t count = datasets.front().count;
+        text += fmt::format(R"(      <Grid Name="{}" GridType="Uniform">
+{}        <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>
+        <Geometry GeometryType="XYZ">
+{}        </Geometry>
+)",
+                            species, are_several ? "" : time, count,
+                            data({species, "position", count, 3}));
+        std::ranges::sort(datasets, {}, &ParticleDataset::name);
+        for (const ParticleDataset& dataset : datasets) {
+            if (dataset.name != "position")
+                text += attribute(dataset.name, dataset.width == 3 ? "Vector" : "Scalar",
+                                  data(dataset));
+        }
+        text += "      </Grid>\n";
+    }
+    if (!are_several) return text;
+    return "      <Grid Name=\"particles\" GridType=\"Collection\" CollectionType=\"Spatial\">\n" +
+           time + text + "      </Grid>\n";
+}
+
 }  // namespace
 
 std::string xdmf_grid(const std::string& file, const StateHeader& header) {
-    return GridWriter(file, header).text();
+    const bool has_only_particles = header.fields.empty() && !header.particles.empty();
+    return has_only_particles ? particle_grids(file, header) : GridWriter(file, header).text();
 }
 
 }  // namespace larmor

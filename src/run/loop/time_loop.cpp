@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "comm/together.hpp"
 #include "run/outputs/record_output.hpp"
 #include "run/outputs/snapshot_output.hpp"
 #include "run/stepping/divergence.hpp"
@@ -18,6 +19,7 @@ TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, OutputFol
       state_bytes_(std::ssize(placement.problem.fields) * settings_.grid.cells.product() *
                    bytes_of(settings_.grid.precision)),
       log_(log),
+      ranks_(placement.ranks),
       series_(placement, folder_, resumed),
       checkpoints_(Cadence::every(settings_.output.checkpoint_every)),
       checkpoint_step_(resumed != nullptr ? std::optional(resumed->step) : std::nullopt),
@@ -27,6 +29,8 @@ TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, OutputFol
       progress_(placement.problem, clock_, log) {
     outputs_ = make_record_outputs(placement, simulation.team(), folder_, resumed, log);
     outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, resumed));
+    outputs_.push_back(std::make_unique<SnapshotOutput>(placement, folder_, resumed,
+                                                        SnapshotOutput::Kind::trajectories));
 }
 
 Outcome TimeLoop::run() {
@@ -59,8 +63,20 @@ Request TimeLoop::advance() {
         if (wanted && checkpoint_step_ != clock_.step) checkpoint();
         request = Request{simulation_.step(static_cast<std::int64_t>(watch_.poll()))};
         observe();
+        if (simulation_.engine().is_cramped() && !finished()) stop_for_lack_of_room();
     }
     return request;
+}
+
+void TimeLoop::stop_for_lack_of_room() {
+    checkpoint();
+    together(ranks_, [&] {
+        throw std::runtime_error(fmt::format(
+            "particles are crowding into one rank's cells, and it can get no more memory. "
+            "The checkpoint of step {} is written; resume it with more memory, more ranks, or a "
+            "parallel.ranks that shares the crowd",
+            clock_.step));
+    });
 }
 
 void TimeLoop::observe() {

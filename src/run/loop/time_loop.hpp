@@ -24,6 +24,7 @@ public:
 
 private:
     Request advance();
+    void stop_for_lack_of_room();
     void observe();
     bool finished() const;
     Bookmarks secure_outputs();
@@ -36,6 +37,7 @@ private:
     OutputFolder folder_;
     std::int64_t state_bytes_;
     Log& log_;
+    Communicator ranks_;
     SeriesOutput series_;
     std::vector<std::unique_ptr<Output>> outputs_;  // beside the series
     Cadence checkpoints_;

@@ -9,10 +9,7 @@
 #include "analysis/harmonics.hpp"
 #include "analysis/slicer.hpp"
 #include "analysis/spectra.hpp"
-#include "comm/fastest.hpp"
-#include "device/cuda/cufft.hpp"
-#include "spectral/fftw.hpp"
-#include "spectral/staged_fft.hpp"
+#include "spectral/choose_fft.hpp"
 
 namespace larmor {
 namespace {
@@ -29,38 +26,17 @@ std::vector<double> centres(const Geometry& grid, int axis, const Selection& sel
 }  // namespace
 
 FftPlanner choose_fft(const Team& team, Log& log) {
-    FftPlanner planner = fftw_planner(team.threads);
-    if (!team.gpu) return planner;
-    std::string failure;
-    try {
-        planner = cufft_planner(*team.gpu->device, *team.gpu->stream);
-    } catch (const std::runtime_error& error) {
-        planner = staged_planner(planner, team);
-        failure = error.what();
-    }
-    for (const std::string& cause : team.ranks.gather(failure)) {
-        if (cause.empty()) continue;
-        log.warn("the spectra use FFTW on the host, since " + cause);
-        break;
-    }
-    return planner;
+    const FftChoice choice = choose_fft(team);
+    if (!choice.why_on_host.empty())
+        log.warn("the spectra use FFTW on the host, since " + choice.why_on_host);
+    return choice.planner;
 }
 
 Recorder spectra_recorder(const Placement& placement, Team team, const FftPlanner& planner,
                           Log& log) {
     const AnalysisPlan& plan = placement.problem.analysis;
     const Geometry& grid = placement.problem.settings.grid;
-    const ParallelSettings& parallel = placement.problem.settings.parallel;
-
-    // Methods are timed on host memory, which says nothing of how they move a GPU's.
-    const bool may_time = parallel.tune.value_or(true) && !(team.gpu && team.gpu->direct_buffers);
-    team.choose_transpose = [&, may_time](const Communicator& group,
-                                          const TransposeCounts& counts) {
-        const CollectiveChoice choice =
-            choose_transpose(group, counts, parallel.transpose, may_time);
-        log.item("transpose", fmt::format("among {} ranks: {}", group.size(), choice.summary));
-        return choice.method;
-    };
+    team.choose_transpose = transpose_chooser(placement, log);
     const auto spectra = std::make_shared<Spectra>(plan.spectra_request, grid,
                                                    placement.decomposition, planner, team);
 

@@ -1,19 +1,24 @@
 #include "run/outputs/snapshot_output.hpp"
+#include "io/state/snapshot_index.hpp"
 
 namespace larmor {
 namespace {
 
-constexpr const char* snapshot_count_key = "snapshots";
+// Of the folder, and of the bookmark that counts its files.
+const char* series_name(SnapshotOutput::Kind kind) {
+    return kind == SnapshotOutput::Kind::fields ? snapshot_files::folder
+                                                : snapshot_files::trajectories;
+}
 
 SnapshotOptions snapshot_options(const Problem& problem, const RunRecord* resumed,
-                                 const FolderLock& lock) {
+                                 const FolderLock& lock, const char* series) {
     SnapshotOptions options{.precision = problem.settings.output.snapshot_precision,
                             .parameters = problem.parameters,
-                            .lock = lock};
+                            .lock = lock,
+                            .series = series};
     if (resumed != nullptr) {
         options.resumed_step = resumed->step;
-        options.resumed_count =
-            static_cast<std::int64_t>(bookmark(*resumed, snapshot_count_key, 0));
+        options.resumed_count = static_cast<std::int64_t>(bookmark(*resumed, series, 0));
     }
     return options;
 }
@@ -21,10 +26,14 @@ SnapshotOptions snapshot_options(const Problem& problem, const RunRecord* resume
 }  // namespace
 
 SnapshotOutput::SnapshotOutput(const Placement& placement, const OutputFolder& folder,
-                               const RunRecord* resumed)
-    : cadence_(Cadence::every(placement.problem.settings.output.snapshot_every)),
+                               const RunRecord* resumed, Kind kind)
+    : kind_(kind),
+      cadence_(Cadence::every(kind == Kind::fields
+                                  ? placement.problem.settings.output.snapshot_every
+                                  : placement.problem.settings.output.trajectories_every)),
       group_(placement.problem.snapshot_group),
-      writer_(folder.path, snapshot_options(placement.problem, resumed, folder.lock),
+      writer_(folder.path,
+              snapshot_options(placement.problem, resumed, folder.lock, series_name(kind)),
               placement.ranks) {}
 
 void SnapshotOutput::observe(Simulation& simulation) {
@@ -33,13 +42,20 @@ void SnapshotOutput::observe(Simulation& simulation) {
         writer_.finish_if_drained();
         return;
     }
+    if (kind_ == Kind::trajectories) {
+        writer_.write(simulation.state().geometry(), clock.time, clock.step,
+                      simulation.followed_particles());
+        return;
+    }
+    std::vector<ParticleArray> particles = simulation.particles();
     FieldStore& fields = group_ ? simulation.sample(*group_) : simulation.state();
-    writer_.write(fields, clock.time, clock.step);
+    writer_.write(fields, clock.time, clock.step, std::move(particles));
 }
 
 void SnapshotOutput::secure(Bookmarks& bookmarks) {
     writer_.finish();
-    bookmarks[snapshot_count_key] = static_cast<double>(writer_.count());
+    if (kind_ == Kind::fields || writer_.count() > 0)
+        bookmarks[series_name(kind_)] = static_cast<double>(writer_.count());
 }
 
 }  // namespace larmor

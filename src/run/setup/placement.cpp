@@ -8,10 +8,12 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "comm/fastest.hpp"
 #include "comm/together.hpp"
 #include "device/host_limits.hpp"
 #include "engine/engine.hpp"
 #include "io/snapshots.hpp"
+#include "run/setup/wide_traffic.hpp"
 
 namespace larmor {
 namespace {
@@ -57,14 +59,17 @@ void require_one_backend(const Hardware& hardware, const Communicator& ranks) {
 // The ranks of a node draw on the same memory of the host.
 void require_memory(const Placement& placement) {
     const Case& settings = placement.problem.settings;
+    const bool has_particles = !placement.problem.particles.counts.empty();
     const auto require = [&](double needed, std::int64_t free, const char* holder) {
         if (needed <= static_cast<double>(free)) return;
         throw InputError(
             settings.place_of("grid.cells"),
-            fmt::format("a grid of {0} cells needs {1} of memory on each {2}, and {3} is free; use "
-                        "fewer cells, more {2}s or single precision",
-                        format_extent(settings.grid.cells), format_bytes(needed), holder,
-                        format_bytes(static_cast<double>(free))));
+            fmt::format(
+                "a grid of {0} cells{4} needs {1} of memory on each {2}, and {3} is free; use "
+                "fewer cells{5}, more {2}s or single precision",
+                format_extent(settings.grid.cells), format_bytes(needed), holder,
+                format_bytes(static_cast<double>(free)), has_particles ? " with its particles" : "",
+                has_particles ? " or particles" : ""));
     };
     const std::vector<int> nodes = placement.ranks.nodes();
     const auto on_node =
@@ -111,6 +116,9 @@ void describe_problem(const Problem& problem, Log& log) {
         log.item("forcing", fmt::format("{} wave vectors, mean |k| {:.6g}", shell.vectors.size(),
                                         shell.mean_k));
     }
+    for (const std::string& note : problem.particles.notes) log.item("particles", note);
+    if (problem.program.equations.has_solves())
+        log.item("solves", "by FFT, so a CPU and a GPU agree to round-off, and not in every bit");
     for (const std::string& warning : problem.warnings) log.warn(warning);
 }
 
@@ -144,6 +152,8 @@ MemoryUse output_bytes(const Problem& problem, const Decomposition& decompositio
             std::min(decomposition.largest_extent().product(), most_snapshot_buffer_bytes);
         use.host += std::min(cells * problem.snapshot_bytes_a_cell(), most_snapshot_buffer_bytes);
     }
+    // Particles are put in the order of identity on the host, from one copy into another.
+    use.host += 4 * problem.particles.state_bytes / decomposition.ranks();
     if (decomposition.ranks() == 1) use.host += std::exchange(use.root, 0);
     if (device == AnalysisDevice::cpu) use.host += std::exchange(use.device, 0);
     return use;
@@ -159,8 +169,8 @@ Placement::Placement(const Problem& problem, const Hardware& hardware, const Com
                            !hardware.is_gpu() ? AnalysisDevice::cpu
                            : buffers.direct   ? AnalysisDevice::gpu_with_direct_buffers
                                               : AnalysisDevice::gpu_with_staged_buffers)),
-      bytes_per_rank(
-          memory_needed(problem.program, decomposition, hardware.device().target().backend)) {
+      bytes_per_rank(memory_needed(problem.program, decomposition,
+                                   hardware.device().target().backend, problem.particles.counts)) {
     const std::int64_t room = std::numeric_limits<std::int64_t>::max() - bytes_per_rank;
     bytes_per_rank += std::min(room, hardware.is_gpu() ? outputs.device : outputs.host);
     require_one_backend(hardware, ranks);
@@ -189,6 +199,9 @@ void Placement::describe(Log& log) const {
         log.item("transport", transport_name(problem.settings.parallel.transport));
         if (hardware.is_gpu()) log.item("halos", buffers.reason);
     }
+    if (const std::string sent = larmor::describe(wide_traffic(problem, decomposition));
+        !sent.empty())
+        log.item("traffic", sent);
     log.item("memory", format_bytes(static_cast<double>(bytes_per_rank)) +
                            (ranks.size() > 1 ? " a rank" : ""));
     const std::string on_host = format_bytes(static_cast<double>(outputs.host));
@@ -204,6 +217,19 @@ void Placement::describe(Log& log) const {
                                " more on the first rank's host");
     }
     gather_warnings(hardware, ranks, log);
+}
+
+decltype(Team::choose_transpose) transpose_chooser(const Placement& placement, Log& log) {
+    return [&](const Communicator& group, const TransposeCounts& counts) {
+        const ParallelSettings& parallel = placement.problem.settings.parallel;
+        // Methods are timed on host memory, which says nothing of how they move a GPU's.
+        const bool may_time = parallel.tune.value_or(true) &&
+                              !(placement.hardware.is_gpu() && placement.buffers.direct);
+        const CollectiveChoice choice =
+            choose_transpose(group, counts, parallel.transpose, may_time);
+        log.item("transpose", fmt::format("among {} ranks: {}", group.size(), choice.summary));
+        return choice.method;
+    };
 }
 
 }  // namespace larmor

@@ -38,4 +38,7 @@ struct Placement {
     std::int64_t bytes_per_rank;  // on its device, with what the outputs take there
 };
 
+// For Team::choose_transpose. The placement and the log outlive it.
+decltype(Team::choose_transpose) transpose_chooser(const Placement& placement, Log& log);
+
 }  // namespace larmor

@@ -101,8 +101,10 @@ public:
     void add_time_step() {
         acc::Equations& equations = model_.equations();
         equations.scheme = settings_.time.scheme.value_or(equations.scheme);
-        const bool integrated = std::ranges::any_of(
-            equations.fields, [](const acc::Field& field) { return field.rate.has_value(); });
+        const bool integrated =
+            std::ranges::any_of(equations.fields,
+                                [](const acc::Field& field) { return field.rate.has_value(); }) ||
+            !equations.species.empty();
         if (settings_.time.dt) {
             problem_.fixed_dt = settings_.time.dt;
         } else if (equations.time_step) {
@@ -157,6 +159,10 @@ public:
         problem_.snapshot_group = add_group(workload_.samples, values);
     }
 
+    void add_particles(const std::optional<std::vector<ParticleDataset>>& stored) {
+        problem_.particles = plan_particles(settings_, model_, workload_, stored);
+    }
+
     void add_analysis() {
         problem_.analysis = plan_analysis(settings_, model_, workload_, problem_.diagnostics);
     }
@@ -169,7 +175,8 @@ private:
 };
 
 acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
-                        const std::optional<std::vector<std::string>>& stored_fields) {
+                        const std::optional<std::vector<std::string>>& stored_fields,
+                        const std::optional<std::vector<ParticleDataset>>& stored_particles) {
     WorkloadBuilder builder(problem, model);
     builder.add_initial_values(stored_fields);
     builder.add_seeds();
@@ -178,6 +185,7 @@ acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
     model.set_forcing_wavenumber(equations.forced_shells.empty()
                                      ? smallest_wavenumber(problem.settings.grid)
                                      : equations.shells[equations.forced_shells.front()].mean_k);
+    builder.add_particles(stored_particles);
     if (purpose == Purpose::run) {
         builder.add_series();
         builder.add_step_limit();
@@ -190,14 +198,16 @@ acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
 }  // namespace
 
 Problem::Problem(const CaseDocument& case_document, LoadedCase loaded, Purpose purpose,
-                 const std::optional<std::vector<std::string>>& stored_fields)
+                 const std::optional<std::vector<std::string>>& stored_fields,
+                 const std::optional<std::vector<ParticleDataset>>& stored_particles)
     : document(case_document),
       settings(std::move(loaded.settings)),
       sources(loaded.model.sources()),
       parameters(loaded.model.parameter_values()),
-      program(lower_case(*this, loaded.model, purpose, stored_fields)) {
+      program(lower_case(*this, loaded.model, purpose, stored_fields, stored_particles)) {
     warnings = loaded.model.warnings();
     warnings.insert(warnings.end(), program.warnings.begin(), program.warnings.end());
+    warnings.insert(warnings.end(), particles.warnings.begin(), particles.warnings.end());
     for (const acc::Field& field : program.equations.fields) {
         if (!field.is_aux()) fields.push_back(field.name);
     }

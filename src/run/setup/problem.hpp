@@ -10,6 +10,7 @@
 #include "case/case.hpp"
 #include "run/setup/analysis_plan.hpp"
 #include "run/setup/cadence.hpp"
+#include "run/setup/particle_plan.hpp"
 #include "run/setup/seed_field.hpp"
 #include "run/setup/source_limit.hpp"
 
@@ -25,7 +26,8 @@ struct Problem {
     // With `stored_fields` the run resumes from a checkpoint that has those fields, and [initial]
     // sets only the others. Throws InputError.
     Problem(const CaseDocument& document, LoadedCase loaded, Purpose purpose,
-            const std::optional<std::vector<std::string>>& stored_fields = std::nullopt);
+            const std::optional<std::vector<std::string>>& stored_fields = std::nullopt,
+            const std::optional<std::vector<ParticleDataset>>& stored_particles = std::nullopt);
 
     Cadence series_cadence() const;
     std::int64_t snapshot_bytes_a_cell() const;
@@ -51,6 +53,7 @@ struct Problem {
     std::optional<int> snapshot_group;  // without it a snapshot holds the state
     std::optional<SourceTrial> source_trial;
     AnalysisPlan analysis;
+    ParticlePlan particles;
 
     acc::Program program;  // last, since making it fills in the members above
 };

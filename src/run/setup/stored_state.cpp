@@ -195,6 +195,19 @@ void warn_of_other_geometry(const std::filesystem::path& path, const FieldMatch&
     }
 }
 
+void require_between_walls(const ParticleArray& positions, const Geometry& grid,
+                           const std::filesystem::path& path) {
+    for (std::int64_t i = 0; i < std::ssize(positions.values); ++i) {
+        const int axis = static_cast<int>(i % 3);
+        const double value = positions.values[i], low = grid.origin.at(axis);
+        if (grid.periodic.at(axis) || (value >= low && value <= low + grid.size.at(axis))) continue;
+        throw InputError(
+            Place{path.string()},
+            fmt::format("particle {} of /{} has {} = {}, which is beyond a wall",
+                        positions.first + i / 3, positions.dataset.path(), axis_name(axis), value));
+    }
+}
+
 }  // namespace
 
 void check_initial_file(const Problem& problem, const Communicator& ranks, Log& log) {
@@ -228,15 +241,30 @@ void check_resume(const Problem& problem, const Checkpoint& checkpoint, const Co
     together(ranks, [&] { log_changes(problem, checkpoint, log); });
 }
 
-void load_resumed(const Problem& problem, const Checkpoint& checkpoint, FieldStore& state,
-                  const Communicator& ranks, Log& log) {
+std::vector<ParticleArray> initial_particles(const Problem& problem, const Communicator& ranks) {
+    if (problem.particles.stored.empty()) return {};
+    const std::filesystem::path& path = problem.settings.initial.file.value();
+    std::vector<ParticleArray> arrays = read_particles(path, problem.particles.stored, ranks);
+    together(ranks, [&] {
+        for (const ParticleArray& array : arrays) {
+            if (array.dataset.name == "position")
+                require_between_walls(array, problem.settings.grid, path);
+        }
+    });
+    return arrays;
+}
+
+std::vector<ParticleArray> load_resumed(const Problem& problem, const Checkpoint& checkpoint,
+                                        FieldStore& state, const Communicator& ranks, Log& log) {
     const Stopwatch reading;
-    load_checkpoint(checkpoint, state, ranks, problem.settings.output.checkpoint_hints);
+    std::vector<ParticleArray> particles =
+        load_checkpoint(checkpoint, state, ranks, problem.settings.output.checkpoint_hints);
     const std::int64_t bytes = std::ssize(checkpoint.fields) * checkpoint.grid.cells.product() *
                                bytes_of(checkpoint.grid.precision);
     log.item("checkpoint",
              fmt::format("{} read in {:.3f} s", format_bytes(static_cast<double>(bytes)),
                          reading.seconds()));
+    return particles;
 }
 
 void keep_if_richer(const Checkpoint& checkpoint, const Problem& problem, Log& log) {
@@ -244,6 +272,11 @@ void keep_if_richer(const Checkpoint& checkpoint, const Problem& problem, Log& l
     std::erase_if(lost, [&](const std::string& name) {
         return std::ranges::count(problem.fields, name) > 0;
     });
+    for (const ParticleDataset& dataset : checkpoint.particles) {
+        if (std::ranges::count(problem.particles.stored, dataset.path(), &ParticleDataset::path) ==
+            0)
+            lost.push_back("/" + dataset.path());
+    }
     if (bytes_of(checkpoint.grid.precision) > bytes_of(problem.settings.grid.precision))
         lost.emplace_back("the state in double precision");
     if (lost.empty()) return;

@@ -14,9 +14,12 @@ void check_initial_file(const Problem& problem, const Communicator& ranks, Log& 
 void check_resume(const Problem& problem, const Checkpoint& checkpoint, const Communicator& ranks,
                   Log& log);
 
+// This rank's share of the particles that initial.file gives. Collective.
+std::vector<ParticleArray> initial_particles(const Problem& problem, const Communicator& ranks);
+
 // load_checkpoint with the case's hints, and its time in the log.
-void load_resumed(const Problem& problem, const Checkpoint& checkpoint, FieldStore& state,
-                  const Communicator& ranks, Log& log);
+std::vector<ParticleArray> load_resumed(const Problem& problem, const Checkpoint& checkpoint,
+                                        FieldStore& state, const Communicator& ranks, Log& log);
 
 // Call on one rank, once the resume is certain. If the problem has no place for some of the
 // checkpoint's fields or digits, later checkpoints won't replace it.

@@ -18,7 +18,7 @@ using acc::Op;
 constexpr double resolving_tolerance = 3e-3;
 constexpr double jump_fraction = 1e-6;
 constexpr double slow_change = 0.05;
-constexpr unsigned on_state = acc::on_fields | acc::on_reductions;
+constexpr unsigned on_state = acc::on_fields | acc::on_reductions | acc::on_particles;
 
 // The nodes of some values, with those of the aux fields that they read.
 std::vector<NodeId> nodes_beneath(const acc::Equations& equations, std::vector<NodeId> roots) {
@@ -40,6 +40,11 @@ std::vector<NodeId> all_that_drives(const acc::Equations& equations) {
     if (equations.time_step) roots.push_back(*equations.time_step);
     for (const acc::Field& field : equations.fields) {
         if (field.rate) roots.push_back(*field.rate);
+    }
+    for (const acc::Species& species : equations.species) {
+        for (const acc::ParticleVariable& variable : species.variables) {
+            if (variable.rate) roots.push_back(*variable.rate);
+        }
     }
     for (const acc::Wall& wall : equations.walls) {
         for (const auto& [field, value] : wall.layers.at(0)) roots.push_back(value);

@@ -33,6 +33,7 @@ EngineOptions engine_options(const Placement& placement, bool tune, Log& log) {
             .direct_buffers = placement.buffers.direct,
             .transport = settings.parallel.transport,
             .reduction = reduction.method,
+            .choose_transpose = transpose_chooser(placement, log),
             .tuning = settings.parallel.tune.value_or(tune) ? Tuning::on
                       : settings.parallel.tune              ? Tuning::off
                                                             : Tuning::cached_only,
@@ -85,6 +86,8 @@ Simulation::Simulation(const Placement& placement, bool tune, Log& log)
       warnings_(problem_, log) {
     log.item("kernels", describe(engine_.compile_summary()));
     log.item("schedules", engine_.schedules());
+    if (const std::string& cause = engine_.why_solves_are_staged(); !cause.empty())
+        log.warn("the solves use FFTW on the host, which is slow, since " + cause);
     const TuningSummary& tuning = engine_.tuning();
     for (const std::string& timing : tuning.timings) {
         // Many lines, which only someone who asked for tuning wants on the screen.
@@ -101,6 +104,7 @@ void Simulation::start(Log& log) {
     if (initial.file) read_fields(*initial.file, state(), ranks_);
     clock_ = {.time = initial.time};
     initialize();
+    place_particles(initial_particles(problem_, ranks_));
     can_initialize_again_ = !initial.file;
     clock_.dt = first_step(std::nullopt);
     compare_with_limit(true, log);
@@ -109,9 +113,11 @@ void Simulation::start(Log& log) {
 
 void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
     const RunRecord& record = checkpoint.record;
-    load_resumed(problem_, checkpoint, state(), ranks_, log);
+    const std::vector<ParticleArray> stored =
+        load_resumed(problem_, checkpoint, state(), ranks_, log);
     clock_ = {.step = record.step, .time = record.time, .last_dt = record.last_dt};
     if (!problem_.initialized.empty()) initialize();
+    place_particles(stored);
     clock_.dt = first_step(record.next_dt);
     // An unbroken run would have gone on with this step.
     const bool is_unchanged =
@@ -193,6 +199,7 @@ std::int64_t Simulation::take_checked_step(std::optional<double> end, std::int64
         if (can_initialize_again_) {
             engine_.zero_fields();
             initialize();
+            place_particles({});
         } else {
             engine_.restore_state();
         }
@@ -247,6 +254,7 @@ Readings Simulation::measure() {
     // A sound state may give such a diagnostic too, as 0 / 0.
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
         require_finite(engine_.inspect(clock_.time));
+        particles();
     }
     CellValues planar = cell_values(problem_.analysis.planar_groups);
     for (const double value : measure_planar_(planar)) values.push_back(value);
@@ -270,15 +278,35 @@ CellValues Simulation::cell_values(SampleGroups groups) {
             clock_.time};
 }
 
-Team Simulation::team() {
-    Team team{ranks_, placement_.hardware.host_threads()};
-    if (!placement_.hardware.is_gpu()) return team;
-    const auto load = [this](const std::string& name, const std::string& text) {
-        const KernelSource source{name, text};
-        return engine_.kernel_loader().load({&source, 1}).front();
-    };
-    team.gpu = {&placement_.hardware.device(), &engine_.stream(), load, placement_.buffers.direct};
-    return team;
+Team Simulation::team() { return engine_.team(placement_.hardware.host_threads()); }
+
+std::vector<ParticleArray> Simulation::followed_particles() {
+    const ParticlePlan& plan = problem_.particles;
+    std::vector<ParticleArray> arrays;
+    for (int species = 0; species < std::ssize(plan.counts); ++species) {
+        std::ranges::move(engine_.record_particles(species, plan.followed[species],
+                                                   plan.recorded[species], clock_.time, clock_.dt),
+                          std::back_inserter(arrays));
+    }
+    return arrays;
+}
+
+std::vector<ParticleArray> Simulation::finite(std::vector<ParticleArray> arrays) const {
+    constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
+    for (const ParticleArray& array : arrays) {
+        const std::int64_t bad =
+            ranks_.allreduce(array.first_not_finite().value_or(none), Reduce::min);
+        if (bad == none) continue;
+        throw Diverged(clock_,
+                       fmt::format("{}.{} is not finite for particle {}", array.dataset.species,
+                                   array.dataset.name, bad),
+                       step_set_by_);
+    }
+    return arrays;
+}
+
+void Simulation::place_particles(const std::vector<ParticleArray>& stored) {
+    engine_.place_particles(problem_.particles.counts, stored, clock_.time);
 }
 
 void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks,
@@ -295,7 +323,7 @@ void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookm
                       .sources = problem_.sources,
                       .parameters = problem_.parameters,
                       .numbers = std::move(bookmarks)},
-                     ranks_, problem_.settings.output.checkpoint_hints, lock);
+                     ranks_, problem_.settings.output.checkpoint_hints, lock, particles());
 }
 
 void Simulation::initialize() {

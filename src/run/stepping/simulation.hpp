@@ -52,6 +52,10 @@ public:
     CellValues cell_values(SampleGroups groups);  // of the present state
     Team team();  // for analyses of those values; it may not outlive the simulation
 
+    // The first throws Diverged if a value isn't finite. The second is a record of trajectories.
+    std::vector<ParticleArray> particles() { return finite(engine_.particles()); }
+    std::vector<ParticleArray> followed_particles();
+
     // Never stores a state that has diverged.
     void checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks,
                     const FolderLock& lock);
@@ -60,6 +64,8 @@ public:
 
 private:
     void initialize();
+    void place_particles(const std::vector<ParticleArray>& stored);
+    std::vector<ParticleArray> finite(std::vector<ParticleArray> arrays) const;
     StepReport attempt(const Clock& next, std::int64_t signal);
     std::int64_t take_checked_step(std::optional<double> end, std::int64_t signal);
     void keep_step(Clock next, const StepReport* at_start, const StepReport* at_end);

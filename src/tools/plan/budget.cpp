@@ -62,7 +62,10 @@ std::vector<RecordSize> record_sizes(const Problem& problem) {
     for (const Binning& binning : plan.binnings) bins += 2 * static_cast<double>(binning.bins) + 4;
     const auto value_bytes = static_cast<double>(bytes_of(grid.precision));
     return {{"snapshots", problem.settings.output.snapshot_every,
-             static_cast<double>(problem.snapshot_bytes_a_cell()) * cells_in(grid.cells)},
+             static_cast<double>(problem.snapshot_bytes_a_cell()) * cells_in(grid.cells) +
+                 static_cast<double>(problem.particles.state_bytes)},
+            {"trajectories", problem.settings.output.trajectories_every,
+             static_cast<double>(problem.particles.trajectory_bytes)},
             {"spectra", asked.spectra.every, 8 * shells * number_of(plan.spectra.labels)},
             {"averages", asked.averages.every, 8 * profile * number_of(plan.averages.labels)},
             {"slices", asked.slices.every, value_bytes * slice * number_of(plan.slices.labels)},
@@ -75,9 +78,10 @@ Budget budget_of(const Problem& problem) {
     const Geometry& grid = problem.settings.grid;
     const RunLength length = run_length(problem);
     Budget budget{.steps = length.steps};
-    budget.storage.emplace_back("checkpoints", checkpoints_at_once * number_of(problem.fields) *
-                                                   cells_in(grid.cells) *
-                                                   static_cast<double>(bytes_of(grid.precision)));
+    budget.storage.emplace_back(
+        "checkpoints", checkpoints_at_once * (number_of(problem.fields) * cells_in(grid.cells) *
+                                                  static_cast<double>(bytes_of(grid.precision)) +
+                                              static_cast<double>(problem.particles.state_bytes)));
 
     const auto add = [&](const RecordSize& record) {
         if (!record.every) return;

@@ -8,6 +8,7 @@
 #include "engine/engine.hpp"
 #include "grid/exchange_plan.hpp"
 #include "run/setup/placement.hpp"
+#include "run/setup/wide_traffic.hpp"
 #include "tools/json.hpp"
 #include "tools/plan/proposal.hpp"
 
@@ -21,6 +22,7 @@ struct PlanFigures {
     std::int64_t messages = 0;
     double memory_bytes = 0;
     double efficiency = 0;
+    WideTraffic wide;
 };
 
 void check_rates(const Rates& rates) {
@@ -45,9 +47,10 @@ PlanFigures figures_of(const Problem& problem, const Machine& machine, const Rat
         .on_node_bytes = static_cast<double>(traffic.on_node * bytes_of(grid.precision)),
         .off_node_bytes = static_cast<double>(traffic.off_node * bytes_of(grid.precision)),
         .messages = std::ssize(exchange.sends),
-        .memory_bytes = static_cast<double>(
-            memory_needed(problem.program, decomposition, problem.planned_backend())),
+        .memory_bytes = static_cast<double>(memory_needed(
+            problem.program, decomposition, problem.planned_backend(), problem.particles.counts)),
         .efficiency = model_efficiency(grid.cells, acc::radius_of(footprint), machine, rates),
+        .wide = wide_traffic(problem, decomposition),
     };
 }
 
@@ -62,6 +65,8 @@ void describe_plan(const PlanFigures& plan, const Rates& rates, Log& log) {
              fmt::format("a device sends {} on its node and {} off it, in {} an exchange",
                          format_bytes(plan.on_node_bytes), format_bytes(plan.off_node_bytes),
                          format_count(plan.messages, "message")));
+    if (const std::string sent = describe(plan.wide); !sent.empty())
+        log.item("traffic", sent + ", which the efficiency and the time below leave out");
     log.item("memory", format_bytes(plan.memory_bytes) + " a device");
     log.item("efficiency",
              fmt::format("{:.1f}% by the model, at {} ns a cell computed and {} ns a cell sent",
@@ -77,6 +82,8 @@ Json plan_as_json(const PlanFigures& plan) {
             {"on_node_bytes", plan.on_node_bytes},
             {"off_node_bytes", plan.off_node_bytes},
             {"messages", plan.messages},
+            {"transform_bytes", plan.wide.transform_bytes},
+            {"particle_bytes", plan.wide.particle_bytes},
             {"memory_bytes", plan.memory_bytes}};
 }
 

@@ -1,0 +1,1 @@
+larmor_layer(particles PUBLIC larmor_acc larmor_grid larmor_device larmor_comm)
