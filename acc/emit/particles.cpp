@@ -78,6 +78,16 @@ public:
         code_.close(";");
     }
 
+    void write_prefetches() {
+        if (fields_.empty()) return;
+        code_.line(
+            "const double* const ahead = a.launch.records + particle_ahead(a.launch, particle) * "
+            "Shape::record;");
+        code_.line("const Sampler<Shape> later(a.launch, image_in_box<Shape>(a.launch, ahead));");
+        for (std::size_t field = 0; field < fields_.size(); ++field)
+            code_.line("later.prefetch(a.field[{}]);", field);
+    }
+
     // Every value is worked out before any is stored.
     void write_particle() {
         code_.line("double* const record = a.launch.records + particle * Shape::record;");
@@ -135,6 +145,7 @@ std::string particle_kernel_source(const Equations& equations, const ParticleKer
     writer.write_arguments();
     open_entry(code, "on_particles", "Arguments", backend);
     code.open("share_items(worker, a.launch.workers, a.launch.count, [&](i64 particle)");
+    if (backend == Backend::cpu) writer.write_prefetches();
     writer.write_particle();
     code.close(");");
     code.close();

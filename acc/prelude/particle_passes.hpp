@@ -238,7 +238,8 @@ private:
     template <class Axis, class Visit>
     LARMOR_FN void straddle(double x, Visit visit) const {
         const Between<Axis> place(launch_, x);
-        for (int side = 0; side < lesser(2, Axis::cells); ++side) {
+        LARMOR_UNROLL
+        for (int side = 0; side < (Axis::cells > 1 ? 2 : 1); ++side) {
             const int cell = place.low + side, beyond = cell < 0 ? -1 : cell == Axis::cells ? 1 : 0;
             visit(cell - beyond * (Axis::periodic ? Axis::cells : 1),
                   side == 0 ? 1 - place.fraction : place.fraction, beyond);
@@ -282,6 +283,12 @@ private:
     LARMOR_FN void spread() const {
         const Units all = units();
         each(launch_.count, [&](i64 particle) {
+#ifndef __CUDACC__
+            cloud(particle_ahead(launch_, particle), [&](Cell cell, double) {
+                __builtin_prefetch(
+                    pass_.sums + greater(own_number(cell), i64{0}) * 2 * pass_.values, 1);
+            });
+#endif
             cloud(particle, [&](Cell cell, double weight) {
                 double amounts[ParticlePass::most_values] = {};
                 LARMOR_UNROLL

@@ -156,11 +156,31 @@ public:
         return sum;
     }
 
+#ifndef __CUDACC__
+    LARMOR_FN void prefetch(const typename Shape::Stored* field) const {
+        const auto* corner = field + x_.first + y_.first + z_.first;
+        const int counts[3] = {x_.count, y_.count, z_.count};
+        const i64 strides[3] = {Shape::X::stride, Shape::Y::stride, Shape::Z::stride};
+        constexpr int middle = Shape::middle_axis, outer = 3 - Shape::row_axis - middle;
+        LARMOR_UNROLL
+        for (int k = 0; k < counts[outer]; ++k) {
+            LARMOR_UNROLL
+            for (int j = 0; j < counts[middle]; ++j)
+                __builtin_prefetch(corner + 1 + j * strides[middle] + k * strides[outer]);
+        }
+    }
+#endif
+
 private:
     AxisWeights<typename Shape::X, Shape::points> x_;
     AxisWeights<typename Shape::Y, Shape::points> y_;
     AxisWeights<typename Shape::Z, Shape::points> z_;
 };
+
+// Particles are too sparse for a CPU to foresee their cells, so it is told of a later one's.
+LARMOR_FN i64 particle_ahead(const ParticleLaunch& launch, i64 particle) {
+    return lesser(particle + 12, launch.count - 1);
+}
 
 template <class Shape>
 LARMOR_FN void wrap_position(const ParticleLaunch& launch, double* record) {

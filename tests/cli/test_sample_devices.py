@@ -33,6 +33,7 @@ SAMPLES = {
     "induction": (["eta=0.1", "u=[sin(y),sin(z),sin(x)]"], ["ax=noise()"]),
 }
 TESTED_ELSEWHERE = {"mhd", "testfield", "mean_field", "rotating_shell"}
+TESTED_ELSEWHERE |= {"self_gravity", "incompressible_mhd", "boussinesq", "tracers", "dust"}
 
 
 def test_no_model_is_left_out():
