@@ -13,11 +13,15 @@ class MissingOutput(OutputError):
     """The run has not written this output."""
 
 
+class BadStudy(Exception):
+    """A mistake in a scan or a scaling study, found before anything was written."""
+
+
 class OutputWarning(UserWarning):
     """A part of an output was left out, or may not be what it seems."""
 
 
-def exit_status(command: Callable[[], None]) -> int:
+def exit_status(command: Callable[[], int | None]) -> int:
     """Runs a command, with the program's own style of messages and its exit statuses."""
 
     def fail(message: object, status: int) -> int:
@@ -27,8 +31,8 @@ def exit_status(command: Callable[[], None]) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
         try:
-            command()
-        except OutputError as error:
+            return command() or 0
+        except (OutputError, BadStudy) as error:
             return fail(error, 2)
         except ModuleNotFoundError as error:
             return fail(
@@ -40,4 +44,3 @@ def exit_status(command: Callable[[], None]) -> int:
             return fail(error, 1)
         except KeyboardInterrupt:
             return fail("interrupted", 4)
-    return 0

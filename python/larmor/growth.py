@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import xarray as xr
@@ -19,6 +20,7 @@ ROUND_OFF_E_FOLDS = 12  # single precision ends about here, and a seed's transie
 FLOOR_MARGIN = 2  # in ln
 STEADY_DRIFT = 0.25  # of the rate
 LEAST_E_FOLDS = 0.2  # with fewer the rate is near zero, and its drift says nothing
+ERROR_BLOCKS = 4
 
 Indices = NDArray[np.intp]
 
@@ -33,10 +35,16 @@ class Growth:
     initial: float
     scatter: float  # the rms of ln(value / fit)
     drift: float = 0  # the rate over the window's second half, less that over its first
+    error: float = 0  # of the rate; NaN with too few points
 
     @property
     def is_steady(self) -> bool:
         return self.e_folds < LEAST_E_FOLDS or abs(self.drift) <= STEADY_DRIFT * abs(self.rate)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the eye would believe it."""
+        return self.is_steady and self.e_folds > max(0.5, 20 * self.scatter)
 
     @property
     def e_folds(self) -> float:
@@ -47,7 +55,7 @@ class Growth:
         return values
 
 
-def _lines(t: Array, logs: Array, first: Indices, last: Indices) -> tuple[Array, Array]:
+def window_lines(t: Array, logs: Array, first: Indices, last: Indices) -> tuple[Array, Array]:
     """The rate and the scatter of a fit to each window from `first` up to `last`."""
     x, y = t - t[0], logs - logs[0]
 
@@ -71,7 +79,7 @@ def _straightest(t: Array, logs: Array, within: slice) -> slice:
     t, logs = t[within], logs[within]
     ends = _candidate_ends(len(t))
     first, last = (ends[i] for i in np.nonzero(ends - ends[:, None] >= FEWEST_POINTS))
-    rate, scatter = _lines(t, logs, first, last)
+    rate, scatter = window_lines(t, logs, first, last)
     e_folds = np.abs(rate) * (t[last - 1] - t[first])
     best = np.argmax(e_folds / (scatter + SCATTER_FLOOR) ** SCATTER_POWER)
     return slice(within.start + first[best], within.start + last[best])
@@ -90,7 +98,7 @@ def _last_phase(t: Array, logs: Array) -> slice:
     """The second half of the series, and as much before it as lies near the same line."""
     half = min(int(np.searchsorted(t, (t[0] + t[-1]) / 2)), len(t) - FEWEST_POINTS)
     first = _candidate_ends(half)
-    _, scatter = _lines(t, logs, first, np.full_like(first, len(t)))
+    _, scatter = window_lines(t, logs, first, np.full_like(first, len(t)))
     straight = scatter <= LAST_PHASE_SCATTER * scatter[-1] + SCATTER_FLOOR / 10
     start = int(first[np.argmax(straight)])
 
@@ -119,6 +127,18 @@ def _exponential_phase(t: Array, logs: Array) -> slice:
     return _reaches_round_off(t, logs) or _last_phase(t, logs)
 
 
+def slope_error(x: Array, y: Array) -> float:
+    """The standard error of the slopes of equal parts of the window.
+
+    The formal error of a fit would be far too small, since a series' points are not independent.
+    """
+    count = min(ERROR_BLOCKS, len(x) - 1)
+    ends = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], count + 1)))
+    parts = [slice(first, last + 1) for first, last in pairwise(ends)]
+    slopes = [np.polyfit(x[part] - x[part][0], y[part], 1)[0] for part in parts]
+    return float(np.std(slopes, ddof=1) / np.sqrt(len(slopes))) if len(slopes) > 1 else np.nan
+
+
 def _fit(t: Array, logs: Array) -> Growth:
     def line(part: slice) -> Array:
         return np.asarray(np.polyfit(t[part] - t[0], logs[part], 1))
@@ -127,19 +147,27 @@ def _fit(t: Array, logs: Array) -> Growth:
     scatter = np.std(logs - rate * (t - t[0]))
     half = len(t) // 2
     drift = line(slice(half, None))[0] - line(slice(half))[0] if half > 1 else 0
-    return Growth(*map(float, (rate, t[0], t[-1], np.exp(intercept), scatter, drift)))
+    error = slope_error(t, logs)
+    return Growth(*map(float, (rate, t[0], t[-1], np.exp(intercept), scatter, drift, error)))
+
+
+def positive_logs(
+    values: xr.DataArray, start: float | None, end: float | None
+) -> tuple[Array, Array]:
+    """The times in the window at which a series is positive, and its logarithm there."""
+    if values.dims != ("t",):
+        raise OutputError(f"a fit needs values against t alone, not {values.dims}")
+    t, y = values["t"].values, values.values.astype(float)
+    usable = np.isfinite(y) & (y > 0)
+    usable &= (t >= (-np.inf if start is None else start)) & (t <= (np.inf if end is None else end))
+    if np.count_nonzero(usable) < 2:
+        raise OutputError(f"{values.name} has fewer than two positive values to fit")
+    return t[usable], np.log(y[usable])
 
 
 def fit_growth(values: xr.DataArray, start: float | None, end: float | None) -> Growth:
     """As `growth_rate`, but without its warning."""
-    if values.dims != ("t",):
-        raise OutputError(f"a growth rate needs values against t alone, not {values.dims}")
-    t, y = values["t"].values, values.values.astype(float)
-    usable = np.isfinite(y) & (y > 0)
-    usable &= (t >= (-np.inf if start is None else start)) & (t <= (np.inf if end is None else end))
-    t, logs = t[usable], np.log(y[usable])
-    if len(t) < 2:
-        raise OutputError(f"{values.name} has fewer than two positive values to fit")
+    t, logs = positive_logs(values, start, end)
     window = _exponential_phase(t, logs) if start is None and end is None else slice(None)
     return _fit(t[window], logs[window])
 

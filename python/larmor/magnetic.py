@@ -10,8 +10,8 @@ import xarray as xr
 
 from larmor.errors import OutputError
 from larmor.lazy import Array, lazy_variable
+from larmor.outputs.named_values import PARAMETER, values_of
 from larmor.outputs.records import SYSTEM
-from larmor.outputs.states import parameters_of
 
 AXES = "xyz"
 
@@ -55,6 +55,38 @@ class _Differences:
         ]
 
 
+def _lagrange(points: Sequence[int], at: float) -> list[float]:
+    return [prod((at - n) / (m - n) for n in points if n != m) for m in points]
+
+
+def _values_at(field: xr.Variable, wanted: Sequence[Array], order: int) -> Array:
+    """At all combinations of rising cells, which may lie beyond walls.
+
+    Files have no ghost cells, so these come from the polynomial through the order + 1 cells next
+    to the wall. A central difference of that is a one-sided difference.
+    """
+    for i, (cells, count) in enumerate(zip(wanted, field.shape, strict=True)):
+        if cells[0] >= 0 and cells[-1] < count:
+            continue
+        points = range(min(order + 1, count))
+        inside = cells[(cells >= 0) & (cells < count)]
+        sources: list[tuple[Array, Array | None]] = [(inside, None)] if inside.size else []
+        if cells[0] < 0:
+            sources.insert(0, (np.array(points), cells[cells < 0]))
+        if cells[-1] >= count:
+            sources.append((np.array(points) + count - len(points), cells[cells >= count]))
+        parts = []
+        for source, ghosts in sources:
+            part = _values_at(field, [*wanted[:i], source, *wanted[i + 1 :]], order)
+            if ghosts is not None:
+                weights = [_lagrange(points, ghost - source[0]) for ghost in ghosts]
+                part = np.moveaxis(np.tensordot(weights, part, (1, i)), 0, i)
+            parts.append(part)
+        return np.concatenate(parts, i)
+    values: Array = field[tuple(wanted)].values.astype(float)
+    return values
+
+
 def _evaluate(
     state: xr.Dataset, terms: Terms, constant: float, positions: Sequence[Array]
 ) -> Array:
@@ -69,11 +101,9 @@ def _evaluate(
                 continue
             axis, cells = AXES.index(str(dimension)), state.sizes[dimension]
             shifted = np.add.outer(np.array(offsets)[:, axis], positions[i])
-            if not state.attrs["periodic"][axis]:
-                np.moveaxis(total, i, 0)[np.any(shifted != shifted % cells, axis=0)] = np.nan
-            reached.append(shifted % cells)
+            reached.append(shifted % cells if state.attrs["periodic"][axis] else shifted)
         needed = [np.unique(cells) for cells in reached]
-        values = state[name].variable[tuple(needed)].values.astype(float)
+        values = _values_at(state[name].variable, needed, int(state.attrs["order"]))
         for weight, *cells_of_term in zip(weights, *reached, strict=True):
             total += weight * values[np.ix_(*map(np.searchsorted, needed, cells_of_term))]
     return total
@@ -88,8 +118,7 @@ def _slid(terms: Terms, state: xr.Dataset, column: int, time: float) -> Terms:
     for name, shift, weight in terms:
         side = (column + shift[0]) // cells[0]
         whole, fraction = divmod(side * offset, 1)
-        for m in points if side else [0]:
-            share = prod((fraction - n) / (m - n) for n in points if n != m)
+        for m, share in zip(points, _lagrange(points, fraction), strict=True) if side else [(0, 1)]:
             slid.append((name, shift + np.array([0, int(whole) + m, 0]), weight * share))
     return slid
 
@@ -132,7 +161,7 @@ def _check(state: xr.Dataset) -> None:
 
 
 def _constant(state: xr.Dataset, name: str, default: object) -> Array:
-    value = parameters_of(state).get(name, default)
+    value = values_of(state, PARAMETER).get(name, default)
     if isinstance(value, str):
         raise OutputError(f"{name} is not constant ({value}); try larmor.open_state on one file")
     return np.array(value, float)
@@ -152,7 +181,7 @@ def _vector(state: xr.Dataset, name: str, terms: list[Terms], constants: Array) 
 def magnetic_field(state: xr.Dataset) -> xr.Dataset:
     """Bx, By and Bz of B = ∇×A + B_ext, for snapshots or a checkpoint.
 
-    Only the cells that are used get computed. One whose stencil crosses a wall is NaN.
+    Only the cells that are used get computed. Next to a wall the differences are one-sided.
     """
     _check(state)
     d = _Differences(state)

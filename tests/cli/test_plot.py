@@ -65,6 +65,53 @@ def test_bare_runs_are_drawn_without_a_warning(larmor, setting):
     assert np.std(Image.open("analysed/summary.png").convert("L")) > 10
 
 
+def test_a_power_law_is_drawn_in_logarithmic_time_and_printed(larmor, capsys):
+    from larmor.plot import main
+
+    # dc/dt = −c³ has c = (1 + 2t)^(−1/2).
+    words = ["parameters.power=3", "time.end=1000", "output.series_every=1"]
+    larmor("run", "growth.toml", *words)
+    assert panels("growth")["cmax"].get_xscale() == "log"
+    assert panels("growth", time="linear")["cmax"].get_xscale() == "linear"
+    for options in ([], ["--time=log", "--fit", "100", "1000"]):
+        assert main("larmor", ["growth", *options]) == 0
+        exponent = capsys.readouterr().out.split("p = ")[1].split()[0]
+        assert float(exponent) == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_user_s_own_profiles_are_drawn(larmor):
+    averages = "output.averages={wave='sin(z)', pair='vec3(z, 2*z, 0)'}"
+    larmor("run", "analysed.toml", averages, "output.averages_axes=['z', 'xy']")
+    figure = draw_page(lm.open("analysed"), Choices())
+    curves = {axes.get_title().split(" at ")[0]: axes.lines for axes in figure.axes if axes.lines}
+    z = (np.arange(6) + 0.5) * 2 * np.pi / 6
+    np.testing.assert_allclose(curves["Mean wave"][0].get_xydata().T, [z, np.sin(z)], atol=1e-12)
+    np.testing.assert_allclose(curves["Mean pair"][1].get_ydata(), 2 * z)
+    assert "Mean pair" not in panels("analysed", profiles=["wave"])
+    with pytest.raises(lm.OutputError, match="averages have no 'emf'"):
+        panels("analysed", profiles=["emf"])
+
+
+def test_spectra_of_any_strength_lie_within_their_axes(larmor):
+    spectra = "output.spectra={kinetic='u', faint='1e-12 * u', single='sin(2 * x)'}"
+    larmor("run", "analysed.toml", spectra)
+    axes = panels("analysed")["Spectra"]
+    low, high = axes.get_ylim()
+    assert len(axes.lines) == 3
+    for line in axes.lines:
+        assert low < np.nanmin(line.get_ydata()) and np.nanmax(line.get_ydata()) < high
+    (single,) = [line for line in axes.lines if line.get_label() == "single"]
+    assert (single.get_marker(), np.nansum(single.get_ydata())) == ("o", pytest.approx(0.25))
+
+
+def test_a_collapse_shows_its_column_density(larmor):
+    words = ["grid.cells=8", "parameters.four_pi_G=0.1", "initial.lnrho=log(2+sin(y)+cos(x)/2)"]
+    larmor("run", ROOT / "config/jeans.toml", *words, "time.steps=0")
+    x = (np.arange(8) + 0.5) * 2 * np.pi / 8
+    column = panels("jeans")["column density"].images[0].get_array()
+    np.testing.assert_allclose(column, [2 * np.pi * (2 + np.cos(x) / 2)] * 8)
+
+
 def test_a_movie_has_a_frame_for_each_record(larmor):
     larmor("run", "analysed.toml")
     larmor("plot", "analysed", "--movie", "u.gif", "--fields", "ux", "-o", "page.pdf")

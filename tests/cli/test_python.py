@@ -205,16 +205,48 @@ def test_b_and_j_are_the_run_s_own(larmor, setting):
             np.testing.assert_allclose(derived, states[name], rtol=0, atol=1e-11)
 
 
-def test_b_needs_few_planes_and_is_unknown_at_walls(larmor, cells_read):
+def test_b_needs_few_planes(larmor, cells_read):
     states = run_potential(larmor, "boundary.z=outflow", "grid.order=4")
     derived = lm.magnetic_field(states)
     derived.Bx.isel(t=1, z=4).load()
     assert sum(cells_read) == 5 * 12 * 10
     np.testing.assert_allclose(derived.Bx[:, 2:-2], states.Bx[:, 2:-2], rtol=0, atol=1e-12)
-    assert derived.Bx[:, [0, 1, -2, -1]].isnull().all()
     np.testing.assert_allclose(derived.Bz, states.Bz, rtol=0, atol=1e-12)
     with pytest.raises(lm.OutputError, match="whole x axis"):
         lm.magnetic_field(states.isel(x=slice(4)))
+
+
+@pytest.mark.parametrize("order", [2, 4, 6, 8])
+def test_b_and_j_are_exact_up_to_walls_for_polynomials_of_the_grid_s_order(order):
+    cells, size = np.array([10, 1, 12]), np.array([1.0, 1.0, 1.5])
+    centres = {
+        axis: (np.arange(n) + 0.5) * side / n
+        for axis, n, side in zip("xyz", cells, size, strict=True)
+    }
+    z, _, x = np.meshgrid(*(centres[axis] for axis in "zyx"), indexing="ij")
+    n = order
+    grid = {"cells": cells, "size": size, "order": order, "periodic": [0, 1, 0]}
+    potential = {"ax": x * x * z, "ay": x**n * z + z**n, "az": 0 * x}
+    state = xr.Dataset({name: (tuple("zyx"), a) for name, a in potential.items()}, centres, grid)
+    expected = {
+        "Bx": -(x**n) - n * z ** (n - 1),
+        "By": x * x,
+        "Bz": n * x ** (n - 1) * z,
+        "jx": 0 * x,
+        "jy": -n * (n - 1) * (x ** (n - 2) * z + z ** (n - 2)),
+        "jz": 2 * x,
+    }
+    for name, found in {**lm.magnetic_field(state), **lm.current_density(state)}.items():
+        np.testing.assert_allclose(found.isel(z=-1, x=0), expected[name][-1, :, 0], atol=1e-7)
+        np.testing.assert_allclose(found, expected[name], atol=1e-7)
+
+
+def test_derived_numbers_join_the_series_by_step():
+    Path("old").mkdir()
+    Path("old/series.csv").write_text("step,t,dt,Re\n0,0,1,5\n2,2,1,6\n4,4,1,7\n")
+    Path("old/derived.csv").write_text("step,t,dt,Re,Rm\n2,2,1,0,inf\n4,4,1,0,3\n6,6,1,0,4\n")
+    series = lm.open("old").series
+    np.testing.assert_array_equal([series.Re, series.Rm], [[5, 6, 7], [np.nan, np.inf, 3]])
 
 
 def test_b_is_refused_across_a_change_of_the_imposed_field(larmor):

@@ -1,4 +1,4 @@
-"""Spectra, averages, slices and histograms: files of consecutive records, joined along t."""
+"""Spectra, averages and the other analyses: files of consecutive records, joined along t."""
 
 import os
 import warnings
@@ -14,6 +14,7 @@ import xarray as xr
 from larmor.errors import OutputWarning
 from larmor.lazy import Array, lazy_variable
 from larmor.outputs.hdf5 import changed, read_cells, readable_headers, reading, stamp
+from larmor.outputs.named_values import common_values, read_named_values
 
 FileName = str | os.PathLike[str]
 
@@ -62,8 +63,9 @@ def _read_segment(newest: Sequence[Path], path: Path) -> _Segment:
             sizes = tuple(zip(array.attrs["dimensions"].decode().split(), array.shape, strict=True))
             arrays[name] = _Layout(array.attrs["description"].decode(), sizes[1:], array.dtype)
         t, step = file["t"][()], file["step"][()]
-        system = {key: text.decode() for key, text in file.attrs.items() if key == SYSTEM}
-        return _Segment(path.absolute(), seen, copy, t, step, coordinates, arrays, system)
+        attributes = {key: text.decode() for key, text in file.attrs.items() if key == SYSTEM}
+        attributes |= read_named_values(file)
+        return _Segment(path.absolute(), seen, copy, t, step, coordinates, arrays, attributes)
 
 
 def _group_of(name: str) -> str:
@@ -124,7 +126,21 @@ def _join(segments: Sequence[_Segment], group: str) -> xr.Dataset:
             partial(_fetch, alike, name, layout),
             layout.description,
         )
-    return xr.Dataset(variables, {"t": t, "step": ("t", step), **coordinates}, alike[-1].attributes)
+    attributes = common_values([one.attributes for one in alike])
+    joined = xr.Dataset(variables, {"t": t, "step": ("t", step), **coordinates}, attributes)
+    for suffix in ("", "_against"):
+        if f"edge{suffix}" in joined.dims:
+            centres = _bin_centres(joined[f"edges{suffix}"].variable, f"bin{suffix}")
+            joined.coords[f"centres{suffix}"] = centres
+    return joined
+
+
+def _bin_centres(edges: xr.Variable, dimension: str) -> xr.Variable:
+    def fetch(positions: Sequence[Array]) -> Array:
+        rows: Array = edges[positions[0]].values
+        return np.take((rows[:, :-1] + rows[:, 1:]) / 2, positions[1], axis=1)
+
+    return lazy_variable({"t": edges.shape[0], dimension: edges.shape[1] - 1}, float, fetch)
 
 
 def open_records(paths: FileName | Iterable[FileName]) -> dict[str, xr.Dataset]:

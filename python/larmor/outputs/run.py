@@ -2,21 +2,35 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import xarray as xr
 
 from larmor.errors import MissingOutput, OutputError
+from larmor.outputs.named_values import CONSTANT, PARAMETER, values_of
+from larmor.outputs.particles import open_particles
 from larmor.outputs.records import open_records
-from larmor.outputs.series import open_series
-from larmor.outputs.states import open_state, open_states, parameters_of
+from larmor.outputs.series import open_series, with_derived
+from larmor.outputs.states import open_state, open_states
+from larmor.settings import Settings, stored_settings
 
-NUMBERED_OUTPUTS = ("spectra", "averages", "slices", "histograms", "snapshots")
+NUMBERED_OUTPUTS = (
+    "spectra",
+    "averages",
+    "slices",
+    "histograms",
+    "structure",
+    "snapshots",
+    "trajectories",
+)
+
+Contents = TypeVar("Contents")
 
 
 class Groups(dict[str, xr.Dataset]):
-    """The datasets of one output, by axis, plane or name."""
+    """The datasets of one output, by axis, plane, name or species."""
 
     def __missing__(self, key: str) -> NoReturn:
         raise MissingOutput(f"there is no '{key}' here, only {', '.join(self)}")
@@ -49,8 +63,8 @@ class Run:
 
     @property
     def series(self) -> xr.Dataset:
-        """`dt` and the diagnostics, against t."""
-        return open_series(self.folder / "series.csv")
+        """`dt`, the diagnostics, and derived numbers such as `Rm`, against t."""
+        return with_derived(open_series(self.folder / "series.csv"), self.folder / "derived.csv")
 
     @property
     def spectra(self) -> xr.Dataset:
@@ -73,6 +87,11 @@ class Run:
         return self._records("histograms")
 
     @property
+    def structure(self) -> Groups:
+        """By the axis of the separation l: each structure function is against (t, order, l)."""
+        return self._records("structure")
+
+    @property
     def snapshots(self) -> xr.Dataset:
         """Each field against (t, z, y, x)."""
         return open_states(self._required_files("snapshots", "snapshot_every"))
@@ -80,23 +99,60 @@ class Run:
     @property
     def checkpoint(self) -> xr.Dataset:
         """The latest state, against (z, y, x)."""
-        if "checkpoint" not in self.outputs:
-            raise MissingOutput(f"{self.folder} has no checkpoint yet")
-        return open_state(self.folder / "checkpoint.h5")
+        return open_state(self._checkpoint_file())
+
+    @property
+    def trajectories(self) -> Groups:
+        """By species: `trajectories["dust"].position` is against (t, particle, axis)."""
+        return self._species(self._required_files("trajectories", "trajectories_every"))
+
+    @property
+    def snapshot_particles(self) -> Groups:
+        """As `trajectories`, but every particle, at the times of the snapshots."""
+        return self._species(self._required_files("snapshots", "snapshot_every"))
+
+    @property
+    def particles(self) -> Groups:
+        """Those of the latest state, by species, against (particle, axis)."""
+        found = self._from_latest_state(lambda path: self._species([path]))
+        return Groups({species: values.isel(t=0) for species, values in found.items()})
+
+    @property
+    def settings(self) -> Settings:
+        """The stored case, as text by dotted key: `settings["parameters.eta"]`."""
+        return stored_settings(self.folder)
 
     @property
     def parameters(self) -> dict[str, Any]:
         """Those of the checkpoint, or else of the newest snapshot. An expression is a string."""
-        return parameters_of(self.latest_state())
+        return values_of(self.latest_state(), PARAMETER)
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """The case's `[constants]`, and `kf`, in the same way."""
+        return values_of(self.latest_state(), CONSTANT)
 
     def latest_state(self) -> xr.Dataset:
         """The checkpoint, or if that is missing or damaged the newest snapshot."""
+        return self._from_latest_state(open_state)
+
+    def _checkpoint_file(self) -> Path:
+        if not (self.folder / "checkpoint.h5").is_file():
+            raise MissingOutput(f"{self.folder} has no checkpoint yet")
+        return self.folder / "checkpoint.h5"
+
+    def _from_latest_state(self, read: Callable[[Path], Contents]) -> Contents:
         try:
-            return self.checkpoint
+            return read(self._checkpoint_file())
         except OutputError:
             if snapshots := self._files("snapshots"):
-                return open_state(snapshots[-1])
+                return read(snapshots[-1])
             raise
+
+    def _species(self, files: list[Path]) -> Groups:
+        if found := open_particles(files):
+            return Groups(found)
+        raise MissingOutput(f"{self.folder} has no particles")
 
     def _files(self, output: str) -> list[Path]:
         files = (self.folder / output).glob("*.h5")
@@ -110,8 +166,3 @@ class Run:
 
     def _records(self, output: str) -> Groups:
         return Groups(open_records(self._required_files(output, f"{output}_every")))
-
-
-def open(folder: str | os.PathLike[str]) -> Run:
-    """Opens a run's folder, whether the run has ended or is going."""
-    return Run(folder)

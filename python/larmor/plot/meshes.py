@@ -41,7 +41,8 @@ def mesh_of(field: xr.DataArray) -> Mesh | None:
     sides = [edges(field[axis].values) for axis in plane]
     first, second = np.meshgrid(*sides)
     (normal,) = set("xyz") - set(plane)
-    caption = f"{axis_symbol(normal, system)} = {float(field[normal]):.3g}"
+    place = axis_symbol(normal, system)
+    caption = f"{place} = {float(field[normal]):.3g}" if normal in field.coords else f"over {place}"
     if (system, plane) == ("spherical", "xy"):
         return Mesh(first * np.sin(second), first * np.cos(second), caption)
     if (system, plane) == ("spherical", "yz"):

@@ -1,136 +1,28 @@
-"""The panels of the page's upper row. Each function reads its data, and gives what draws it."""
+"""The mean field and the statistics. Each function reads its data, and gives what draws it."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
+from matplotlib.colors import LogNorm
 
 from larmor.errors import OutputError
-from larmor.growth import Growth, fit_growth, growth_rate
 from larmor.lazy import Array
 from larmor.outputs.records import SYSTEM
 from larmor.outputs.run import Run
+from larmor.plot.layout import Panel
+from larmor.plot.spectra import draw_spectrum
 from larmor.plot.style import (
-    BLUE,
-    COLOURS,
     GREY,
-    RED,
+    MOST_TIME_TICKS,
     add_colour_bar,
     axis_symbol,
     colour_scale,
+    run_colours,
     symbol,
 )
 
-Panel = Callable[[Any], object]  # takes matplotlib's axes
-
-MOST_COLUMNS = 3
-USUAL_COLUMNS = ["urms", "brms"]
 MOST_TIMES = 1000  # of a space-time picture, which has fewer pixels
-MOST_TIME_TICKS = 5
-EARLIER_SPECTRA = 8
-SPECTRUM_DECADES = 9
-
-
-def _clear_growth(values: xr.DataArray, window: Sequence[float] | None) -> Growth | None:
-    """A fit over the times given, or one that the eye would believe."""
-    if window:
-        return growth_rate(values, *window)
-    if np.count_nonzero(values.values > 0) < 5:
-        return None
-    fit = fit_growth(values, None, None)
-    return fit if fit.is_steady and fit.e_folds > max(0.5, 20 * fit.scatter) else None
-
-
-def _columns_panel(series: xr.Dataset, names: Sequence[str], fit: Growth | None) -> Panel:
-    values = np.array([series[name].values for name in names])
-    positive = values[np.isfinite(values) & (values > 0)]
-    wide = positive.size > 0 and positive.max() > 30 * positive.min() and not np.any(values < 0)
-
-    def draw(axes: Any) -> None:
-        for name, row in zip(names, values, strict=True):
-            colour = RED if name == "brms" else BLUE
-            axes.plot(
-                series["t"], row, color=colour, marker="o" * (len(row) == 1), label=symbol(name)
-            )
-        if wide or fit:
-            axes.set_yscale("log", nonpositive="mask")
-        if fit:
-            t = [fit.start, fit.end]
-            label = f"{'growth' if fit.rate > 0 else 'decay'} rate {abs(fit.rate):.3g}"
-            axes.plot(t, fit(t), "--", color="black", linewidth=1.3, label=label)
-        if fit or len(names) > 1:
-            axes.legend()
-        axes.margins(x=0)
-        axes.locator_params(axis="x", nbins=MOST_TIME_TICKS)
-        axes.set(xlabel="$t$", title=" and ".join(map(symbol, names)))
-
-    return draw
-
-
-def series_panels(
-    run: Run, wanted: Sequence[str] | None, window: Sequence[float] | None
-) -> list[Panel]:
-    """urms and brms together, with a fit to brms. Other columns get a panel each."""
-    series = run.series
-    names = [str(name) for name in series.data_vars]
-    if unknown := [name for name in wanted or () if name not in names]:
-        raise OutputError(f"the series has no '{unknown[0]}', only {', '.join(names)}")
-    usual = [name for name in USUAL_COLUMNS if name in names and np.any(series[name] > 0)]
-    if wanted:
-        groups = [[name] for name in wanted]
-    else:
-        # A conserved quantity would show only its round-off.
-        changing = [name for name in names[1:] if _changes(series[name])]
-        groups = [usual] if usual else [[name] for name in changing or names[-1:]][:MOST_COLUMNS]
-    fitted = next((group for group in groups if group[-1] == "brms"), window and groups[0])
-    panels = []
-    for group in groups:
-        fit = _clear_growth(series[group[-1]], window) if group is fitted else None
-        panels.append(_columns_panel(series, group, fit))
-    return panels
-
-
-def _changes(column: xr.DataArray) -> bool:
-    values = column.values[np.isfinite(column.values)]
-    return bool(values.size and np.ptp(values) > 1e-12 * max(np.abs(values).max(), 1e-3))
-
-
-def spectra_panels(run: Run) -> list[Panel]:
-    """The latest spectra, and faintly some earlier ones of the magnetic field."""
-    spectra = run.spectra
-    scale = "l" if "l" in spectra.dims else "k"
-    spectra = spectra.isel({scale: slice(1, None)})
-    spectra = spectra.isel(
-        {axis: spectra.sizes[axis] // 2 for axis in "xyz" if axis in spectra.dims}
-    )
-    latest = spectra.isel(t=-1).load()
-    names = [str(name) for name in latest.data_vars if np.any(np.abs(latest[name]) > 0)]
-    powers = [name for name in names if "cross spectrum" not in latest[name].attrs["description"]]
-    if not names:
-        return []
-    earlier = np.empty(0)
-    if "magnetic" in powers:
-        times = np.linspace(0, spectra.sizes["t"] - 1, EARLIER_SPECTRA + 2).astype(int)
-        earlier = spectra["magnetic"].isel(t=np.unique(times)[1:-1]).values
-
-    def draw(axes: Any) -> None:
-        k, shown = latest[scale].values, (powers or names)[: len(COLOURS)]
-        usual = {"kinetic": BLUE, "magnetic": RED}
-        others = (colour for colour in COLOURS if colour not in map(usual.get, shown))
-        for name in shown:
-            label = name if powers else f"|{name}|"
-            axes.loglog(k, np.abs(latest[name]), color=usual.get(name) or next(others), label=label)
-        for i, spectrum in enumerate(earlier):
-            label = "magnetic, earlier" if i == 0 else ""
-            axes.loglog(k, spectrum, color=RED, alpha=0.3, linewidth=0.9, label=label)
-        top = max(np.nanmax(line.get_ydata()) for line in axes.lines)
-        axes.set_ylim(max(axes.get_ylim()[0], top * 0.1**SPECTRUM_DECADES), 3 * top)
-        axes.margins(x=0)
-        axes.set(xlabel=f"${scale}$", title=f"Spectra at $t$ = {float(latest['t']):.4g}")
-        axes.legend(loc="lower left")
-
-    return [draw]
 
 
 def _strongest_average(run: Run) -> xr.DataArray | None:
@@ -208,7 +100,31 @@ def histogram_panels(run: Run) -> list[Panel]:
 
     def draw(axes: Any) -> None:
         axes.stairs(latest["counts"].values, latest["edges"].values, color=GREY, linewidth=1.5)
-        title = f"Histogram at $t$ = {float(latest['t']):.4g}"
-        axes.set(xlabel=symbol(name), ylabel="cells", yscale="log", title=title)
+        axes.set(xlabel=symbol(name), ylabel="cells", yscale="log", title=f"Histogram {when}")
+
+    def draw_joint(axes: Any) -> None:
+        counts = latest["counts"].where(latest["counts"] > 0).values
+        edges = latest["edges"].values, latest["edges_against"].values
+        scale = LogNorm(1, max(np.nanmax(counts), 10))
+        add_colour_bar(axes, axes.pcolormesh(*edges, counts, norm=scale, rasterized=True))
+        axes.set(xlabel="of", ylabel="against", title=f"Cells by {name} {when}")
+
+    when = f"at $t$ = {float(latest['t']):.4g}"
+    return [draw_joint if "edges_against" in latest else draw]
+
+
+def structure_panels(run: Run) -> list[Panel]:
+    """Each order of the first structure function."""
+    axis, functions = next(iter(run.structure.items()))
+    latest = next(iter(functions.data_vars.values())).isel(t=-1).load()
+    if not np.any(latest > 0):
+        return []
+
+    def draw(axes: Any) -> None:
+        for one, colour in zip(latest, run_colours(len(latest)), strict=True):
+            draw_spectrum(axes, one, color=colour, label=f"order {float(one['order']):g}")
+        title = f"Structure of {symbol(str(latest.name))} at $t$ = {float(latest['t']):.4g}"
+        axes.set(xlabel=f"separation along ${axis}$", title=title)
+        axes.legend()
 
     return [draw]

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -31,6 +33,7 @@ def _choose_names(source: xr.Dataset, wanted: Sequence[str] | None) -> list[str]
     ignored = {"ax", "ay", "az", "jx", "jy", "jz"}
     vectors = [name for name in names if name[:-1] in ("u", "B")]
     ignored |= {"floored", *(name for name in names if name.endswith("_upper"))}
+    ignored |= {name for name in names if name.startswith("time_mean_")}
     own = [name for name in names if name not in {*usual, *vectors, *ignored}]
     density = [name for name in usual if name == "rho"]
     ranked = dict.fromkeys([*density, *own, *usual, *vectors] or names)
@@ -109,6 +112,24 @@ def shell_sections(run: Run) -> list[xr.DataArray]:
                 found.append(field)
                 break
     return found
+
+
+def column_density(run: Run, plane: str | None) -> list[xr.DataArray]:
+    """Of a self-gravitating gas in a box, whose cores would mostly lie outside any one slice."""
+    state = run.latest_state()
+    is_box = min(state.attrs["cells"]) > 1 and SYSTEM not in state.attrs
+    if not (is_box and "lnrho" in state and "four_pi_G" in run.parameters):
+        return []
+    (normal,) = set("xyz") - set(plane or "xz")
+    logs = (state["lnrho"].isel(z=[k]) for k in range(state.sizes["z"]))
+    layers = (layer.copy(data=np.exp(layer.values)) for layer in logs)
+    if normal == "z":
+        total = reduce(add, (layer.sum("z") for layer in layers))
+    else:
+        total = xr.concat([layer.sum(normal) for layer in layers], "z")
+    width = state.attrs["size"]["xyz".index(normal)] / state.sizes[normal]
+    column = (total * width).assign_coords({normal: float(state[normal].mean())})
+    return [column.rename("column density").expand_dims("t")]
 
 
 def faces(centres: Array) -> tuple[float, float]:

@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+import matplotlib
 import numpy as np
 
 from larmor.lazy import Array
 
 BLUE, RED, GREY = "#1f5fa8", "#c8372d", "#444444"
 COLOURS = (BLUE, RED, "#2a8a57", "#d98e04", "#7b4ea3", "#5a9fb5")
+MOST_TIME_TICKS = 5
 
 SETTINGS = {
     "font.size": 13,
@@ -25,7 +27,9 @@ SETTINGS = {
     "savefig.dpi": 100,
 }
 
-GREEK = {"rho": r"\rho", "lnrho": r"\ln\rho", "nu": r"\nu", "eta": r"\eta", "kappa": r"\kappa"}
+SYMBOLS = {name: f"\\{name}" for name in ("rho", "nu", "eta", "kappa", "chi")}
+SYMBOLS |= {"lnrho": r"\ln\rho", "rhomax": r"\rho_\mathrm{max}"}
+SYMBOLS |= {"ekin": r"E_\mathrm{K}", "emag": r"E_\mathrm{M}"}
 CURVED_AXES = {
     "cylindrical": {"x": "r", "y": r"\phi"},
     "spherical": {"x": "r", "y": r"\theta", "z": r"\phi"},
@@ -42,13 +46,25 @@ def axis_symbol(axis: str, system: str | None) -> str:
 
 def symbol(name: str, system: str | None = None) -> str:
     """A name as it is printed in a paper, if it is a usual one."""
-    if name in GREEK:
-        return f"${GREEK[name]}$"
+    if name in SYMBOLS:
+        return f"${SYMBOLS[name]}$"
     if parts := re.fullmatch("([uBj])([xyz])", name):
         return f"${parts[1]}_{_axis_letter(parts[2], system)}$"
     if parts := re.fullmatch("([ubj])(rms|max)", name):
         return rf"${parts[1].replace('b', 'B')}_\mathrm{{{parts[2]}}}$"
     return name
+
+
+def literal(text: str) -> str:
+    """A user's text, which matplotlib must not take for mathematics."""
+    return text.replace("$", r"\$")
+
+
+def run_colours(count: int) -> list[Any]:
+    """Distinct ones for a few runs, and a sequence for many."""
+    if count <= len(COLOURS):
+        return list(COLOURS[:count])
+    return list(matplotlib.colormaps["turbo"](np.linspace(0.05, 0.95, count)))
 
 
 def colour_scale(values: Array) -> tuple[str, float, float]:

@@ -6,8 +6,12 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from larmor.errors import BadStudy
+from larmor.launching import cores, count, read_launcher
+from larmor.slurm import Cluster
+
 from . import local, results, slurm
-from .study import COMPARISONS, DEFAULT, BadStudy, Cells, Series, Study
+from .study import COMPARISONS, DEFAULT, Cells, Series, Study
 
 OVERVIEW = """usage: larmor scaling [run] [CASE] [KEY=VALUE ...] [OPTIONS]   measure here, and draw
        larmor scaling slurm [CASE] [KEY=VALUE ...] [OPTIONS]   write jobs for GPU nodes
@@ -15,12 +19,6 @@ OVERVIEW = """usage: larmor scaling [run] [CASE] [KEY=VALUE ...] [OPTIONS]   mea
 
 A study times `larmor bench` on several numbers of ranks. Without a case it takes the standard
 benchmark. Each form has its own --help."""
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= 10_000_000:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 to 10000000")
-    return int(text)
 
 
 def counts(text: str) -> list[int]:
@@ -126,11 +124,11 @@ def collect(program: str, folder: Path) -> bool:
 
 
 def run_form(program: str, words: list[str]) -> bool:
-    parser = study_parser("run", doubling(max(local.cores(), 4)))
+    parser = study_parser("run", doubling(max(cores(), 4)))
     parser.add_argument("--launcher", default="mpiexec", help="gets -n RANKS added (mpiexec)")
     options = parser.parse_intermixed_args(words)
     study = study_from(options, ["parallel.threads=1"], strong="128", weak="64")
-    launcher = local.read_launcher(options.launcher)
+    launcher = read_launcher(options.launcher)
     check(program, study)
     study.claim(options.folder)
     local.run_study(program, study, options.folder, launcher)
@@ -146,7 +144,7 @@ def slurm_form(program: str, words: list[str]) -> bool:
     study = study_from(options, ["parallel.device=cuda"], strong="256,512,1024", weak="256")
     check(program, study)
     folder = options.folder
-    cluster = slurm.Cluster(options.gpus_per_node, options.minutes, options.cpus_per_task)
+    cluster = Cluster(options.gpus_per_node, options.minutes, options.cpus_per_task)
     slurm.write_jobs(program, study, folder, cluster)
     print(
         f"Wrote {len(study.ranks)} jobs. Submit them with {folder / 'submit.sh'} [SBATCH OPTIONS]"

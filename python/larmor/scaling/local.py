@@ -1,32 +1,13 @@
 """Runs a study from this process, one point after another."""
 
 import os
-import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
+from larmor.launching import PERMISSIONS
+
 from .results import measured
-from .study import NETWORK_FILE, BadStudy, Study
-
-# Open MPI 4 and 5 would refuse more ranks than cores, and a container's root.
-PERMISSIONS = {
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
-def read_launcher(text: str) -> list[str]:
-    words = shlex.split(text)
-    if not words or not shutil.which(words[0]):
-        raise BadStudy(f"can't find the launcher '{text}'; name one with --launcher")
-    return words
+from .study import NETWORK_FILE, Study
 
 
 def run_study(program: str, study: Study, folder: Path, launcher: list[str]) -> None:

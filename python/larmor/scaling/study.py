@@ -5,6 +5,8 @@ import math
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from larmor.errors import BadStudy
+
 FORMAT_VERSION = 1
 DEFAULT = "default"
 NETWORK_FILE = "network.toml"
@@ -19,10 +21,6 @@ COMPARISONS = {
     "streams": {"merged": "parallel.streams=merged", "segment": "parallel.streams=segment"},
     "transport": {"shared": "parallel.transport=shared", "rma": "parallel.transport=rma"},
 }
-
-
-class BadStudy(Exception):
-    """A mistake of the user's, found before anything was written."""
 
 
 @dataclass(frozen=True)
