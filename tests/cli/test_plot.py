@@ -176,3 +176,30 @@ def test_a_shell_is_drawn_round_with_its_degrees_and_a_butterfly(larmor):
     assert float(np.exp(state["lnrho"]).weighted(weights).mean()) == pytest.approx(1, 1e-13)
     with pytest.raises(lm.OutputError, match="snapshot_fields"):
         lm.magnetic_field(state)
+
+
+def test_logarithmic_outputs_joint_histograms_and_structure_functions(larmor):
+    Path("wave.toml").write_text("""model = "growth.ac"
+        constants.height = 2
+        grid.cells = [16, 1, 1]
+        initial.c = "height * sin(x)"
+        time = { dt = 0.125, end = 2 }
+        [output]
+        series_every = { first = 0.2, per_decade = 5 }
+        histograms_every = 10
+        histograms.pairs = { of = "c", against = "x", bins = [4, 2] }
+        structure_every = 10
+        structure = ["c"]
+        structure_orders = [2]""")
+    larmor("run", "wave.toml")
+    run = lm.open("wave")
+    assert run.constants["height"] == 2
+    squares = run.structure["x"].c.isel(t=0).sel(order=2)
+    np.testing.assert_allclose(squares, 4 * (1 - np.cos(squares.l)), atol=1e-12)
+    joint = run.histograms["pairs"].isel(t=0)
+    assert joint.attrs["constant_height"] == "2"
+    assert joint.counts.where(joint.centres > 0).sum("bin").values.tolist() == [8, 0]
+
+    found = panels("wave")
+    assert found["cmax"].get_xscale() == "log"
+    assert {"Joint histogram", "Structure of c"} <= set(found)

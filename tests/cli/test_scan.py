@@ -44,8 +44,11 @@ def scan(capsys, monkeypatch):
     Path("alpha.toml").write_text(CASE)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
 
-    def call(*words, status=0, case="alpha.toml", program=LARMOR):
-        found = main(str(program), [case, *words])
+    def call(*words, status=0, case="alpha.toml", program=LARMOR, draws=False):
+        with monkeypatch.context() as patch:
+            if not draws:  # the figure takes longer than the runs
+                patch.setattr("larmor.scan.report.write_figure", lambda *_: None)
+            found = main(str(program), [case, *words])
         printed = "".join(capsys.readouterr())
         assert found == status, printed
         return printed
@@ -88,7 +91,7 @@ def test_one_command_finds_the_critical_rm(scan, larmor):
 
 
 def test_combinations_get_a_crossing_each_and_text_stays_text(scan):
-    printed = scan("parameters.alpha=-(0-0.2),max(0.3,0)", TWO, "--fit", "1", "5")
+    printed = scan("parameters.alpha=-(0-0.2),max(0.3,0)", TWO, "--fit", "1", "5", draws=True)
     crossings = re.findall(r"With eta = (\S+), the growth rate of brms is (\w+)", printed)
     assert crossings == [("0.1", "positive"), ("0.5", "not")]
     assert column("parameters.alpha") == ["'-(0-0.2)"] * 2 + ["max(0.3,0)"] * 2
@@ -134,8 +137,7 @@ def test_bad_input_is_refused_before_anything_is_written(scan, words, message):
     assert sorted(Path().rglob("*")) == before
 
 
-def test_a_second_scan_adds_and_extends_but_never_mixes(scan, larmor, monkeypatch):
-    monkeypatch.setattr("larmor.scan.report.write_figure", lambda *_: None)  # most of the time
+def test_a_second_scan_adds_and_extends_but_never_mixes(scan, larmor):
     scan(TWO, "seed=3")
     first = contents("alpha_scan/eta=0.1")
     Path("alpha.toml").write_text("# A comment changes nothing.\n" + CASE)
@@ -170,7 +172,7 @@ def test_a_second_scan_adds_and_extends_but_never_mixes(scan, larmor, monkeypatc
 def test_a_failed_member_is_reported_and_the_rest_run(scan):
     words = ["parameters.runaway=50,0,1e-9"]
     dying = script("dying", f'[[ $1 = run && $* = *1e-9* ]] && kill -9 $$\nexec "{LARMOR}" "$@"')
-    printed = scan(*words, status=1, program=dying)
+    printed = scan(*words, status=1, program=dying, draws=True)
     assert column("state") == ["finished", "failed", "diverged"]
     assert "runaway = 1e-9, failed: it was killed" in printed
     assert table()[2]["message"] and not table()[2]["mean_brms"]

@@ -107,7 +107,8 @@ def histogram_panels(run: Run) -> list[Panel]:
         edges = latest["edges"].values, latest["edges_against"].values
         scale = LogNorm(1, max(np.nanmax(counts), 10))
         add_colour_bar(axes, axes.pcolormesh(*edges, counts, norm=scale, rasterized=True))
-        axes.set(xlabel="of", ylabel="against", title=f"Cells by {name} {when}")
+        across, _, up = latest["edges"].attrs["description"].partition(" against ")
+        axes.set(xlabel=symbol(across), ylabel=symbol(up), title=f"Joint histogram {when}")
 
     when = f"at $t$ = {float(latest['t']):.4g}"
     return [draw_joint if "edges_against" in latest else draw]
@@ -122,9 +123,9 @@ def structure_panels(run: Run) -> list[Panel]:
 
     def draw(axes: Any) -> None:
         for one, colour in zip(latest, run_colours(len(latest)), strict=True):
-            draw_spectrum(axes, one, color=colour, label=f"order {float(one['order']):g}")
+            draw_spectrum(axes, one, color=colour, label=f"{float(one['order']):g}")
         title = f"Structure of {symbol(str(latest.name))} at $t$ = {float(latest['t']):.4g}"
         axes.set(xlabel=f"separation along ${axis}$", title=title)
-        axes.legend()
+        axes.legend(title="order", ncol=2, fontsize=10, title_fontsize=10)
 
     return [draw]

@@ -15,7 +15,7 @@ from larmor.outputs.run import Run
 from larmor.outputs.series import changing_columns
 from larmor.plot.choices import Choices
 from larmor.plot.layout import Panel
-from larmor.plot.style import BLUE, MOST_TIME_TICKS, RED, symbol
+from larmor.plot.style import BLUE, MOST_TIME_TICKS, RED, set_log_x, symbol
 from larmor.power_laws import PowerLaw, decay_exponent, fit_power_law
 
 Fit = Growth | PowerLaw
@@ -138,7 +138,7 @@ def set_time_scale(axes: Any, log: bool) -> None:
     axes.margins(x=0)
     axes.set_xlabel("$t$")
     if log:
-        axes.set_xscale("log")
+        set_log_x(axes, *axes.dataLim.intervalx)
     else:
         axes.locator_params(axis="x", nbins=MOST_TIME_TICKS)
 
@@ -172,7 +172,7 @@ def _columns_panel(history: History, names: list[str], log: bool) -> Panel:
         set_value_scale(axes, [history.series[name].values for name in names], bool(fits))
         set_time_scale(axes, log)
         if fits or len(names) > 1:
-            axes.legend()
+            axes.legend(fontsize=10 if len(fits) > 1 else None)
         axes.set_title(" and ".join(map(symbol, names)))
 
     return draw

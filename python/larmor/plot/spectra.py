@@ -7,7 +7,7 @@ import xarray as xr
 
 from larmor.outputs.run import Run
 from larmor.plot.layout import Panel
-from larmor.plot.style import BLUE, COLOURS, RED
+from larmor.plot.style import BLUE, COLOURS, RED, set_log_x
 
 EARLIER_SPECTRA = 8
 ROUND_OFF = 1e-26  # of a spectrum's own peak; double precision leaves about 1e-32
@@ -44,6 +44,7 @@ def draw_spectrum(axes: Any, spectrum: xr.DataArray, **style: Any) -> None:
     axes.loglog(k, np.where(shown, sizes, np.nan), **style)
     axes.update_datalim([(k[0], sizes.max()), (k[-1], sizes.max())])
     axes.margins(x=0.02)
+    set_log_x(axes, *axes.dataLim.intervalx)
     axes.set_xlabel(f"${scale}$")
 
 

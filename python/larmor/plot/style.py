@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from larmor.lazy import Array
 
@@ -76,6 +77,15 @@ def colour_scale(values: Array) -> tuple[str, float, float]:
         return "RdBu_r", -largest, largest
     margin = 0.0 if low < high else 0.1 * largest or 1
     return "viridis", low - margin, high + margin
+
+
+def set_log_x(axes: Any, low: float, high: float) -> None:
+    """Over a short range, matplotlib's own labels would run into one another."""
+    axes.set_xscale("log")
+    if high < 300 * low:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high > 12 * low else (1, 2, 5)))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def add_colour_bar(axes: Any, picture: Any) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from larmor.numerals import with_error
 from larmor.plot.layout import Panel, in_rows, lay_out, save, styled
 from larmor.plot.series import draw_fit, set_time_scale, set_value_scale
-from larmor.plot.style import GREY, RED, literal, run_colours, symbol
+from larmor.plot.style import GREY, RED, literal, run_colours, set_log_x, symbol
 from larmor.settings import short_names
 
 from .curves import Curve, Curves, between, crossings_of, points_of
@@ -29,11 +28,7 @@ def _coloured(curves: Curves) -> list[tuple[Curve, Any]]:
 
 def _set_x_scale(axes: Any, values: list[float]) -> None:
     if values and min(values) > 0 and max(values) >= WIDE * min(values):
-        axes.set_xscale("log")
-        steps = (1, 3) if max(values) < 300 * min(values) else (1,)
-        axes.xaxis.set_major_locator(LogLocator(subs=steps))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        set_log_x(axes, min(values), max(values))
     else:
         axes.locator_params(axis="x", nbins=4)
 
