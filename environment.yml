@@ -25,7 +25,10 @@ dependencies:
   - gtest
   - gmock
   - h5py
+  - ipykernel
   - matplotlib-base
+  - mpi4py
+  - nbclient
   - numpy
   - patchelf
   - pytest

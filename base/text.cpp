@@ -110,7 +110,7 @@ std::string read_text_file(const std::filesystem::path& path) {
 std::string decode_text(std::string_view bytes, const std::string& name) {
     if (bytes.starts_with("\x89HDF")) refuse_text(name, "this is an HDF5 file, not a text file");
     if (bytes.size() > max_text_bytes) {
-        refuse_text(name, "too large: a model or a case may have at most 1 MiB");
+        refuse_text(name, "too large: a model, a case or a table may have at most 1 MiB");
     }
     const std::string decoded = to_utf8(without_utf8_marks(bytes), name);
     std::string_view rest = without_utf8_marks(decoded);

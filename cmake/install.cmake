@@ -17,8 +17,12 @@ install(TARGETS larmor acc DESTINATION ${programs})
 install(DIRECTORY config/ DESTINATION ${shared}/cases)
 install(DIRECTORY dsl_samples/ acc/lib/ DESTINATION ${shared}/models)
 
-# pyproject.toml adds the Python package to a wheel, which has no library.
+# pyproject.toml adds the Python package to a wheel, where only that package uses the library.
 if(SKBUILD)
+    set_property(TARGET larmor_capi PROPERTY VERSION)
+    set_property(TARGET larmor_capi PROPERTY SOVERSION)
+    install(TARGETS larmor_capi DESTINATION larmor/simulation)
+    install(FILES examples/notebook.ipynb DESTINATION ${shared}/examples)
     return()
 endif()
 

@@ -143,6 +143,7 @@ std::string particle_kernel_source(const Equations& equations, const ParticleKer
     ParticleWriter writer(code, equations.graph, kernel);
     write_shape(code, equations, kernel.species, layout);
     writer.write_arguments();
+    write_data_tables(code, equations.graph, kernel.roots());
     open_entry(code, "on_particles", "Arguments", backend);
     code.open("share_items(worker, a.launch.workers, a.launch.count, [&](i64 particle)");
     if (backend == Backend::cpu) writer.write_prefetches();

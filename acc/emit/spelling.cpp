@@ -1,10 +1,13 @@
 #include "acc/emit/spelling.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "acc/emit/words.hpp"
+#include "acc/ir/data_table.hpp"
 #include "acc/ir/rewrite.hpp"
 
 namespace larmor::acc {
@@ -122,6 +125,7 @@ std::string operation_text(const Node& node, const std::function<std::string(Nod
     std::vector<std::string> operands;
     for (const NodeId operand : node.operands()) operands.push_back(spell(operand));
     const std::string_view name = operation(node.op).name;
+    if (node.op == Op::table) return fmt::format("table_{}({})", node.id, operands[0]);
     if (node.op == Op::neg) {
         return operands[0].starts_with('-') ? operands[0].substr(1) : '-' + operands[0];
     }
@@ -144,6 +148,22 @@ ReductionPlace place_of(const Kernel& kernel, std::size_t reduction) {
                 : fmt::format("a.scale[{}]", sum)};
 }
 
+void write_data_tables(Code& code, const Graph& graph, std::span<const NodeId> roots) {
+    std::set<std::int32_t> written;
+    for (const NodeId id : reachable(graph, roots)) {
+        if (graph[id].op != Op::table || !written.insert(graph[id].id).second) continue;
+        const auto* table = dynamic_cast<const DataTable*>(graph.table_of(graph[id]).get());
+        if (table == nullptr) continue;
+        code.line("template <class V>");
+        code.open("LARMOR_CALLED_FN V table_{}(V x)", graph[id].id);
+        code.line("static const double knots[] = {{{:.16e}}};", fmt::join(table->knots, ", "));
+        code.line("static const double values[] = {{{:.16e}}};", fmt::join(table->values, ", "));
+        code.line("return TableRows{{knots, values, {}, {}}}.at(x);", table->knots.size(),
+                  !table->derivative);
+        code.close();
+    }
+}
+
 void write_declarations(Code& code, const Kernel& kernel, const Layout& layout,
                         std::size_t box_grids) {
     code.blank();
@@ -153,6 +173,7 @@ void write_declarations(Code& code, const Kernel& kernel, const Layout& layout,
     code.blank();
     write_arguments(code, kernel, box_grids);
     write_called_functions(code, kernel);
+    write_data_tables(code, kernel.graph, kernel.roots());
     code.blank();
 }
 

@@ -43,6 +43,9 @@ struct ReductionPlace {
 };
 ReductionPlace place_of(const Kernel& kernel, std::size_t reduction);
 
+// Defines the function that each DataTable under `roots` is called by.
+void write_data_tables(Code& code, const Graph& graph, std::span<const NodeId> roots);
+
 // Opens the kernel's own namespace, and declares Real, the strides, Grid and Arguments.
 void write_declarations(Code& code, const Kernel& kernel, const Layout& layout,
                         std::size_t box_grids = 0);

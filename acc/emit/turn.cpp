@@ -26,6 +26,7 @@ Kernel turned(Kernel kernel, AxisOrder order) {
         node.dependence = turned_dependence(node, order);
         node.offset = order.turned(node.offset);
         if (node.op == Op::index) node.id = order.turned_axis(node.id);
+        if (node.op == Op::table) node.id = graph.number_of(kernel.graph.table_of(node));
         graph.intern(node);
     }
     kernel.graph = std::move(graph);

@@ -5,10 +5,12 @@
 #include <memory>
 #include <vector>
 
+#include "acc/ir/table.hpp"
+
 namespace larmor::acc {
 
 // A function along one axis of the grid. Places count cells, with the first centre at 0.
-class AxisTable {
+class AxisTable final : public Table {
 public:
     // Beyond both ends, for stencils and ghost cells.
     static constexpr std::int64_t margin = 48;
@@ -19,10 +21,7 @@ public:
     explicit AxisTable(const std::vector<double>& by_cell);
 
     // Exact at centres and faces, interpolated between them, and constant beyond the margin.
-    double at(double place) const;
-
-    // It is a factor of the terms that curvature adds to derivatives.
-    bool is_curvature = false;
+    double at(double place) const override;
 
 private:
     std::vector<double> values_;  // half a cell apart

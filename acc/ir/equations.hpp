@@ -53,8 +53,9 @@ struct Field {
     // other: see acc/sema/faces.hpp.
     std::optional<FieldId> upper, lower;
 
-    bool is_scratch = false;  // holds what a mean is being taken of
-    bool of_forcing = false;  // a file that lacks it leaves it zero
+    bool is_scratch = false;    // holds what a mean is being taken of
+    bool of_forcing = false;    // a file that lacks it leaves it zero
+    bool is_time_mean = false;  // likewise, and a new run starts it at zero
 
     std::optional<Making> making;
 

@@ -23,7 +23,7 @@ private:
         NodeId id;
         Node node;
         std::array<std::size_t, 3> operand_steps;
-        SharedAxisTable table;
+        SharedTable table;
     };
     std::vector<Step> steps_;
     std::vector<std::size_t> root_steps_;

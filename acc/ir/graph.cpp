@@ -62,13 +62,17 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
     return intern(node);
 }
 
-NodeId Graph::table(SharedAxisTable table, NodeId place) {
-    if (const auto fixed = constant_value(place)) return constant(table->at(*fixed));
+std::int32_t Graph::number_of(SharedTable table) {
     const auto number = std::ranges::find(tables_, table) - tables_.begin();
     if (number == std::ssize(tables_)) tables_.push_back(std::move(table));
+    return static_cast<std::int32_t>(number);
+}
+
+NodeId Graph::table(SharedTable table, NodeId place) {
+    if (const auto fixed = constant_value(place)) return constant(table->at(*fixed));
     return intern({.op = Op::table,
                    .dependence = nodes_[place].dependence,
-                   .id = static_cast<std::int32_t>(number),
+                   .id = number_of(std::move(table)),
                    .in = {place, -1, -1}});
 }
 

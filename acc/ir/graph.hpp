@@ -85,9 +85,10 @@ public:
     NodeId random(std::int32_t stream);  // in [0, 1), from the seed, the stream and the cell
     NodeId apply(Op op, NodeId a, NodeId b = -1, NodeId c = -1);
 
-    // `place` is a function of one index.
-    NodeId table(SharedAxisTable table, NodeId place);
-    const SharedAxisTable& table_of(const Node& node) const { return tables_.at(node.id); }
+    // For an AxisTable, `place` is a function of one index.
+    NodeId table(SharedTable table, NodeId place);
+    const SharedTable& table_of(const Node& node) const { return tables_.at(node.id); }
+    std::int32_t number_of(SharedTable table);  // for Node::id
 
     // The mean over some axes, given as Dependence.
     NodeId mean(NodeId value, unsigned axes);
@@ -121,7 +122,7 @@ private:
     Int3 cells_;
     std::array<bool, 3> periodic_;
     std::vector<Node> nodes_;
-    std::vector<SharedAxisTable> tables_;
+    std::vector<SharedTable> tables_;
     std::unordered_map<Node, NodeId, NodeHash> known_;
     std::map<Int3, std::unordered_map<NodeId, NodeId>> shifted_;
 };

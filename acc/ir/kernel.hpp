@@ -49,7 +49,7 @@ struct Kernel {
     // Partial means, as unshifted nodes of the program's graph. Op::lookup i reads the i-th.
     std::vector<NodeId> means;
 
-    // On stretched and curved grids, the functions of one coordinate, as nodes of the program's
+    // Tables of one coordinate, and on uneven grids all functions of one, as nodes of the program's
     // graph. The host works them out in double precision, and Op::tabulated i reads the i-th.
     std::vector<NodeId> tables;
 

@@ -11,7 +11,7 @@ namespace larmor::acc {
 enum class Op : std::uint8_t {
     // Leaves.
     constant, scalar, index, load, random, lookup, tabulated, particle, argument,
-    // An AxisTable at a place.
+    // A Table at a place.
     table,
     // Arithmetic.
     neg, add, sub, mul, div, fma, select,

@@ -60,6 +60,7 @@ std::vector<NodeId> rewrite(const Graph& from, std::span<const NodeId> roots, Gr
     for (const NodeId id : reachable(from, roots, is_replaced)) {
         if (copies.contains(id)) continue;
         Node node = from[id];
+        if (node.op == Op::table) node.id = to.number_of(from.table_of(node));
         for (int i = 0; i < operation(node.op).arity; ++i) node.in[i] = copies.at(node.in[i]);
         copies.emplace(id, rule.make(to, node));
     }

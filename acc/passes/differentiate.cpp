@@ -3,6 +3,7 @@
 #include <numbers>
 #include <unordered_map>
 
+#include "acc/ir/data_table.hpp"
 #include "acc/ir/rewrite.hpp"
 #include "acc/ir/term.hpp"
 
@@ -14,6 +15,12 @@ Term slope_of(Op op, Term a, Term f) {
     const Term one = a.number(1);
     switch (op) {
         case Op::neg: return -one;
+        case Op::table: {
+            const auto* table =
+                dynamic_cast<const DataTable*>(f.graph->table_of((*f.graph)[f.id]).get());
+            if (table == nullptr || !table->derivative) return a.number(0);
+            return {f.graph, f.graph->table(table->derivative, a.id)};
+        }
         case Op::abs: return (a < a.number(0)).choose(-one, one);
         case Op::sqrt: return a.number(0.5) / f;
         case Op::exp: return f;

@@ -30,7 +30,8 @@ void extract_arguments(const Graph& source, Kernel& kernel, bool tabulates) {
                 "the grid with deposit(), or take its mean()");
         }
         if (node.op == Op::partial_mean) return look_up(source, id, kernel);
-        if (tabulates && only_axis_of(node) && !is_condition(node.op) && node.op != Op::neg) {
+        if ((tabulates || node.op == Op::table) && only_axis_of(node) && !is_condition(node.op) &&
+            node.op != Op::neg) {
             kernel.tables.push_back(id);
             return kernel.graph.intern({.op = Op::tabulated,
                                         .dependence = node.dependence,

@@ -60,7 +60,10 @@ private:
         if (lags) step.tasks.push_back({Report{inspected_}, "report", {substeps.empty() ? 0. : 1}});
         if (next) {
             append(step, next, "next", {.lead = substeps.empty() ? 0. : 1});
-            append(step, fix_, "fix after next", {1});
+            const auto needs_fix = [](const Field& field) {
+                return field.next && !field.is_time_mean;
+            };
+            if (std::ranges::any_of(fields_, needs_fix)) append(step, fix_, "fix after next", {1});
         }
         if (lags) return;
         const Moment end{.time = 1, .has_dt = false};

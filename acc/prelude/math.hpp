@@ -5,4 +5,5 @@
 #include "acc/prelude/exponential.hpp"
 #include "acc/prelude/inverse_trigonometric.hpp"
 #include "acc/prelude/logarithm.hpp"
+#include "acc/prelude/table_rows.hpp"
 #include "acc/prelude/trigonometric.hpp"

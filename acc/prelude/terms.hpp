@@ -42,6 +42,39 @@ struct TypedCellTerms : CellTerms {
     }
 };
 
+// A power of f(x + shift) - f(x) along one axis of a packed array, which holds whole lines.
+struct IncrementTerms {
+    static constexpr int in_flight = 2;
+
+    struct Place {
+        i64 cell, partner;
+    };
+
+    const double* cells;
+    i64 stride[3];
+    int extent[3];  // along `axis`, the cells that have a partner
+    int axis, shift, length;
+    int order;
+    bool is_signed;
+
+    LARMOR_FN Place along(int number, int i) const {
+        const int beyond = number == axis ? i + shift : i;
+        const int partner = number == axis && beyond >= length ? beyond - length : beyond;
+        return {i * stride[number], partner * stride[number]};
+    }
+    LARMOR_FN Place column(int i) const { return along(0, i); }
+    LARMOR_FN Place row(int inner, int outer) const {
+        const Place a = along(1, inner), b = along(2, outer);
+        return {a.cell + b.cell, a.partner + b.partner};
+    }
+    LARMOR_FN Term term(Place row, Place column) const {
+        const double change = cells[row.partner + column.partner] - cells[row.cell + column.cell];
+        double power = change;
+        for (int factors = 1; factors < order; ++factors) power *= change;
+        return {0, is_signed ? power : abs(power)};
+    }
+};
+
 // (k / k1)^2 of the mode with this index along an axis whose lowest mode has k / k1 = `step`.
 LARMOR_FN double wavenumber_squared(double step, int index, int cells) {
     const double k = step * lesser(index, cells - index);

@@ -12,7 +12,9 @@
 #include "acc/sema/ghost_values.hpp"
 #include "acc/sema/operators.hpp"
 #include "acc/sema/particles.hpp"
+#include "acc/sema/probes.hpp"
 #include "acc/sema/solves.hpp"
+#include "acc/sema/time_means.hpp"
 
 namespace larmor::acc {
 namespace {
@@ -211,7 +213,7 @@ struct BuiltinFunction {
     Value (*call)(const BuiltinCall&);
 };
 
-constexpr std::array<BuiltinFunction, 45> builtin_functions{{
+constexpr std::array<BuiltinFunction, 48> builtin_functions{{
     {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
     {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
     {"component", {2}, builtin_component},
@@ -239,6 +241,9 @@ constexpr std::array<BuiltinFunction, 45> builtin_functions{{
     {"sample", {2}, builtin_sample},
     {"deposit", {2}, builtin_deposit},
     {"rate_of", {1}, builtin_rate_of},
+    {"table", {3}, builtin_table},
+    {"at", {2}, builtin_at},
+    {"time_mean", {1, true}, builtin_time_mean},
     {"shear_rate", {0}, builtin_shear_rate},
     {"cell_index", {0}, builtin_cell_index},
     {"coordinate_system", {0}, builtin_coordinate_system},

@@ -9,6 +9,7 @@
 
 #include "acc/ir/equations.hpp"
 #include "acc/sema/metric.hpp"
+#include "acc/sema/tables.hpp"
 #include "acc/sema/value.hpp"
 
 namespace larmor::acc {
@@ -55,6 +56,8 @@ struct Environment {
     std::optional<GhostCell> ghost;
     std::map<NodeId, Location> reductions;  // where the user last wrote each
     std::vector<ProjectionUse> projections;
+    TableFiles tables;
+    std::vector<std::pair<NodeId, bool>> guards;  // the conditions of `?` under which this is read
     std::set<std::pair<int, int>> set_particle_rates;  // by species and variable, with '='
     // The points of a sample along each axis, by species. "" is for those that aren't named.
     std::map<std::string, int> sample_points;

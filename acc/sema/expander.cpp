@@ -66,6 +66,7 @@ void Expander::spend_steps(std::size_t steps, Location at) {
 Value Expander::dispatch(const Expression& expression, Frame& frame) {
     using Kind = Expression::Kind;
     switch (expression.kind) {
+        case Kind::text: throw SourceError(expression.at, "only table() takes text in quotes");
         case Kind::name: return expand_name(expression.name, frame);
         case Kind::call: return expand_call(expression, frame);
         case Kind::range: return expand_range(expression, frame);
@@ -104,8 +105,12 @@ Value Expander::expand_name(const Name& name, const Frame& frame) {
 Value Expander::expand_call(const Expression& call, Frame& frame) {
     std::vector<Value> arguments;
     arguments.reserve(call.operands.size());
-    for (const Expression* operand : call.operands) arguments.push_back(expand(*operand, frame));
     const Alternatives* alternatives = frame.module.find_callee(call.name, frame.in_boundary);
+    const bool takes_texts = alternatives == nullptr && call.name.text == "table";
+    for (const Expression* operand : call.operands) {
+        const bool is_taken_as_text = takes_texts && operand->kind == Expression::Kind::text;
+        arguments.push_back(is_taken_as_text ? Value{} : expand(*operand, frame));
+    }
     if (alternatives == nullptr) return call_builtin(environment_, call, arguments);
     const Symbol& function = choose(*alternatives, call.name);
     check_arity(call, {function.declaration->arguments.size()});
@@ -121,11 +126,12 @@ Value Expander::inline_call(const Symbol& function, const std::vector<Value>& ar
     auto key = std::pair(&declaration, arguments);
     if (const auto known = calls_.find(key); known != calls_.end()) return known->second;
 
-    // A call that draws random numbers, or asks about the ghost cell, differs from time to time.
+    // A call that draws random numbers, asks about the ghost cell or reads a table differs from
+    // time to time.
     const auto context_uses = [&] {
         return (environment_.random ? environment_.random->drawn : 0) +
                (environment_.ghost ? environment_.ghost->uses : 0) +
-               (environment_.draws ? environment_.draws->uses : 0);
+               (environment_.draws ? environment_.draws->uses : 0) + environment_.tables.uses;
     };
     const int uses_before = context_uses();
     const Value result = expand_within(function, *declaration.value, arguments);
@@ -264,8 +270,14 @@ Value Expander::expand_choice(const Expression& choice, Frame& frame) {
     if (const auto known = graph().constant_value(condition)) {
         return expand(*choice.operands[*known != 0 ? 1 : 2], frame);
     }
-    const Value yes = expand(*choice.operands[1], frame);
-    return select_value(graph(), condition, yes, expand(*choice.operands[2], frame), choice.at);
+    const auto side = [&](bool holds) {
+        auto guards = environment_.guards;
+        guards.emplace_back(condition, holds);
+        const ScopedValue guarded(environment_.guards, std::move(guards));
+        return expand(*choice.operands[holds ? 1 : 2], frame);
+    };
+    const Value yes = side(true);
+    return select_value(graph(), condition, yes, side(false), choice.at);
 }
 
 NodeId Expander::expand_condition(const Expression& condition, Frame& frame,

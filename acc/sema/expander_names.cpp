@@ -84,6 +84,7 @@ Value Expander::value_of(const Symbol& symbol, Location use) {
         const ScopedValue<std::optional<RandomStreams>> no_noise(environment_.random, std::nullopt);
         const ScopedValue<std::optional<GhostCell>> no_ghost(environment_.ghost, std::nullopt);
         const ScopedValue<std::optional<StepDraws>> no_draws(environment_.draws, std::nullopt);
+        const ScopedValue no_guards(environment_.guards, {});
         known = values_.emplace(&declaration, define(symbol)).first;
     }
     return symbol.axis < 0 ? known->second : known->second.component(symbol.axis);

@@ -39,6 +39,7 @@ public:
             model_.shear_place = settings.shear_place;
         }
         std::rotate(model_.sources.begin(), model_.sources.begin() + 3, model_.sources.end());
+        model_.folder = root_folder_.value_or("");
         return std::move(model_);
     }
 

@@ -25,6 +25,7 @@ struct LoadedModel {
     const Module* coordinates = nullptr;
     const Module* shear_flow = nullptr;  // under shear
     Place shear_place;
+    std::filesystem::path folder;  // where the names of the user's sources start
 
     // Those of one kind, or else all, in the order that they take effect.
     std::vector<Symbol> declarations(std::optional<Declaration::Kind> kind = {}) const;

@@ -50,6 +50,7 @@ struct Model::State {
     State(const ModelReference& reference, const Settings& settings)
         : model(load_model(reference, settings)),
           expander(make_environment(settings), bind_case(settings, model, case_module)) {
+        for (const Binding& constant : settings.constants) constants.push_back(constant.name);
         if (!settings.geometry) return;
         refuse_uneven_grid(expander, model, settings.grid_place);
         bind_forcings(settings.forcings, expander, model, case_module);
@@ -101,6 +102,7 @@ struct Model::State {
     Expander expander;
     std::vector<std::string> warnings;
     Outputs outputs;
+    std::vector<std::string> constants;
     std::vector<ScopedExpression> case_outputs;
 };
 
@@ -188,8 +190,17 @@ NodeId Model::condition(const Snippet& expression) {
 }
 
 std::vector<Assignment> Model::initial_values(const std::vector<Binding>& table, bool over_file,
-                                              const std::vector<std::string>& preset) {
-    return read_initial_values(state_->elaborated(), state_->case_module, table, over_file, preset);
+                                              const std::vector<std::string>& preset,
+                                              const std::vector<std::string>& kept) {
+    return read_initial_values(state_->elaborated(), state_->case_module, table, over_file, preset,
+                               kept);
+}
+
+std::vector<std::string> Model::fields_set_by(const Binding& line) {
+    std::vector<std::string> names;
+    for (const FieldId field : acc::fields_set_by(state_->elaborated(), state_->case_module, line))
+        names.push_back(equations().fields[field].name);
+    return names;
 }
 
 void Model::set_forcing_wavenumber(double kf) { state_->expander.environment().kf = kf; }
@@ -215,6 +226,42 @@ std::vector<std::string> Model::warnings() const {
     return all;
 }
 
-std::vector<SourceText> Model::sources() const { return state_->model.sources; }
+std::vector<std::pair<std::string, std::string>> Model::constant_values() {
+    std::vector<std::pair<std::string, std::string>> values;
+    for (const std::string& name : state_->constants)
+        values.emplace_back(
+            name, parameter_text(state_->elaborated(),
+                                 state_->case_module.own(NameKind::value).at(name).front()));
+    return values;
+}
+
+// A model's tables keep their places beside it, and the case's get a folder.
+std::vector<SourceText> Model::sources() const {
+    std::vector<SourceText> sources = state_->model.sources;
+    for (const TableFiles::File& file : state_->expander.environment().tables.files) {
+        SourceText source{file.path.lexically_proximate(state_->model.folder).lexically_normal(),
+                          file.text};
+        if (file.is_the_case_s) {
+            source.table = file.path;
+            source.name = "case_tables" / file.path.filename();
+            for (int number = 2; std::ranges::count(sources, source.name, &SourceText::name) > 0;
+                 ++number)
+                source.name = "case_tables" / std::filesystem::path(std::to_string(number)) /
+                              file.path.filename();
+        }
+        sources.push_back(std::move(source));
+    }
+    return sources;
+}
+
+const std::vector<TableRange>& Model::table_ranges() const {
+    return state_->expander.environment().tables.ranges;
+}
+
+std::vector<NamedNode> Model::expression(const Snippet& text) {
+    const auto [value, at] = state_->read(text, state_->case_module);
+    refuse_particles(equations().graph, value, "this expression", at);
+    return named_components(value, "the expression", at);
+}
 
 }  // namespace larmor::acc

@@ -9,6 +9,7 @@
 
 #include "acc/ir/equations.hpp"
 #include "acc/sema/model_files.hpp"
+#include "acc/sema/tables.hpp"
 #include "base/geometry.hpp"
 #include "base/snippet.hpp"
 
@@ -86,9 +87,13 @@ public:
     // The [initial] table, by scalar field, component or vector. noise() and uniform() exist only
     // here. With `over_file` a field in an expression is the file's value. Without, it is that
     // field's own initial expression, or zero if it has none or is the field being set. The stored
-    // fields in `preset` have values already, as if from a file.
+    // fields in `preset` have values already, as if from a file, and those in `kept` keep theirs.
     std::vector<Assignment> initial_values(const std::vector<Binding>& table, bool over_file,
-                                           const std::vector<std::string>& preset = {});
+                                           const std::vector<std::string>& preset = {},
+                                           const std::vector<std::string>& kept = {});
+
+    // The stored fields that a line of [initial] sets.
+    std::vector<std::string> fields_set_by(const Binding& line);
 
     // One variable of a species at the start. noise() and uniform() are new for each particle.
     std::vector<ParticleStore> initial_particles(int species, const Binding& value);
@@ -109,8 +114,16 @@ public:
     // user's names hide the model's from the outputs that have been read.
     std::vector<std::string> warnings() const;
 
-    // The model's file first, then all that it imports.
+    // The case's [constants], likewise.
+    std::vector<std::pair<std::string, std::string>> constant_values();
+
+    // The model's file first, then all that it imports, then the tables that have been read.
     std::vector<SourceText> sources() const;
+
+    const std::vector<TableRange>& table_ranges() const;
+
+    // A value of the whole grid, or one in each cell, which has no name in the case.
+    std::vector<NamedNode> expression(const Snippet& text);
 
 private:
     struct State;

@@ -32,6 +32,7 @@ struct SourceText {
     std::string text;
     bool shipped = false;
     std::vector<std::string> keys;  // of the case that name it, such as "model.2"
+    std::filesystem::path table;    // for a table that the case names, where it was found
 };
 
 }  // namespace larmor::acc

@@ -15,9 +15,9 @@ namespace {
 using LeafKind = ParticleLeaf::Kind;
 
 // A state file has a group for each species, beside these.
-constexpr std::array names_in_files{"x",      "y",       "z",          "fields",
-                                    "case",   "model",   "parameters", "run",
-                                    "widths", "weights", "cartesian",  "particles"};
+constexpr std::array names_in_files{"x",         "y",          "z",        "fields", "case",
+                                    "model",     "parameters", "run",      "widths", "weights",
+                                    "cartesian", "particles",  "constants"};
 
 Value add_variables(Equations& equations, int species, const std::string& name, bool is_vector) {
     std::vector<ParticleVariable>& variables = equations.species[species].variables;

@@ -268,7 +268,7 @@ private:
     void require_every_field(const Wall& wall) const {
         std::vector<std::string> bare;
         for (FieldId id = 0; const Field& field : equations_.fields) {
-            if (!rules_.contains(id++) && !field.is_aux() && !field.lower)
+            if (!rules_.contains(id++) && !field.is_aux() && !field.lower && !field.is_time_mean)
                 bare.push_back(field.name);
         }
         if (bare.empty()) return;

@@ -44,6 +44,7 @@ struct InfixUse {
 struct Expression {
     enum class Kind : std::uint8_t {
         number,
+        text,  // in `name`; only as an argument of a call
         name,
         call,         // name(operands...)
         range,        // name(counter in operands[0]..operands[1], operands[2])

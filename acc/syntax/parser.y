@@ -62,8 +62,8 @@ Parser::symbol_type yylex(Lexer& lexer) { return lexer.next(); }
 %type <std::vector<Name>> names arguments
 %type <std::vector<LocalLet>> locals
 %type <std::vector<GhostRule>> rules
-%type <Expression*> expression
-%type <std::vector<const Expression*>> expressions
+%type <Expression*> expression operand
+%type <std::vector<const Expression*>> expressions operands
 
 %right QUESTION COLON
 %left OR
@@ -249,11 +249,21 @@ expressions
     | expressions COMMA expression { $$ = $1; $$.push_back($3); }
     ;
 
+operands
+    : operand { $$.push_back($1); }
+    | operands COMMA operand { $$ = $1; $$.push_back($3); }
+    ;
+
+operand
+    : expression { $$ = $1; }
+    | STRING { $$ = build.make(E::text, @$, {}, {$1, build.at(@1)}); }
+    ;
+
 expression
     : NUMBER { $$ = build.make(E::number, @$); $$->number = $1; }
     | name { $$ = build.make(E::name, @$, {}, $1); }
     | name OPEN CLOSE { $$ = build.make(E::call, @$, {}, $1); }
-    | name OPEN expressions CLOSE { $$ = build.make(E::call, @$, $3, $1); }
+    | name OPEN operands CLOSE { $$ = build.make(E::call, @$, $3, $1); }
     | name OPEN NAME IN expression DOTS expression COMMA expression CLOSE {
         $$ = build.make(E::range, @$, {$5, $7, $9}, $1);
         $$->counter = $3;

@@ -46,7 +46,7 @@ on[ \t]+faces/[^A-Za-z0-9_] { return {Token::ON_FACES, span_}; }
 [A-Za-z_][A-Za-z0-9_]* { return word(); }
     /* A variable of a species of particles, such as dust.velocity, is one name. */
 [A-Za-z_][A-Za-z0-9_]*"."([A-Za-w_]|[A-Za-z_][A-Za-z0-9_]+) { return word(); }
-\"[^"\n]*\"          { return Parser::make_STRING(std::string(yytext + 1, yyleng - 2), span_); }
+\"[^"\n]*\"|'[^'\n]*' { return Parser::make_STRING(std::string(yytext + 1, yyleng - 2), span_); }
 \"                   { fail(span_, "this text has no closing '\"' on its line"); }
 
 "+"                  { return {Token::PLUS, span_}; }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .harness import ONE_CORE, Bench, Side, on_core, run
+from .harness import ONE_CORE, STANDARD_CASE, Bench, Side, on_core, run
 
 CELLS = 128
 FORCED = """
@@ -23,13 +23,13 @@ def self_gravity(bench: Bench) -> Iterator[str]:
 
 def particles(bench: Bench) -> Iterator[str]:
     def side(model: str, count: int, *more: str) -> Side:
-        # Sixteen steps, so that the sorts, one in eight steps, are among them.
+        # A named case is timed by its mean step, and sixteen steps hold two sorts.
         words = (f'model=["mhd","{model}"]', f"particles.count={count}", *more)
-        return bench.one_core(*words, steps=16)
+        return bench.one_core(STANDARD_CASE, *words, steps=16)
 
     usual = CELLS**3 // 8
     bare, few, many, dust, heavy = bench.medians(
-        bench.one_core(steps=16),
+        bench.one_core(STANDARD_CASE, steps=16),
         side("tracers", usual),
         side("tracers", 10 * usual),
         side("dust", usual),

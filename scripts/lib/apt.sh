@@ -13,7 +13,8 @@ apt_packages() {
                 ;;
             plot) printf '%s\n' python3-numpy python3-h5py python3-matplotlib python3-xarray ;;
             test)
-                printf '%s\n' libgtest-dev libgmock-dev gfortran procps python3-pytest
+                printf '%s\n' libgtest-dev libgmock-dev gfortran procps python3-pytest \
+                    python3-mpi4py python3-nbclient python3-ipykernel
                 apt_packages plot
                 ;;
             lint) printf '%s\n' git clang-format clang-tidy libomp-dev shellcheck python3-venv ;;

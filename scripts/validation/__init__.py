@@ -12,6 +12,7 @@ from . import (
     ideal_waves,
     incompressible,
     laws,
+    recipes,
     shear,
     shell,
     shock_tubes,
@@ -72,4 +73,9 @@ CHECKS: dict[str, Callable[[Runner], Findings]] = {
     "rotor": ideal_flows.rotor,
     "blast": ideal_flows.blast,
     "field_loop": ideal_flows.field_loop,
+    "recipe_critical_rm": recipes.critical_rm,
+    "recipe_refinement": recipes.refinement,
+    "recipe_decay": recipes.decay,
+    "recipe_layers": recipes.layers,
+    "recipe_transport": recipes.transport,
 }

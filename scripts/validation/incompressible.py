@@ -63,7 +63,9 @@ def abc_dynamo(runner: Runner) -> Findings:
     """Arnold and Korkina (1983) found growth for 1/eta from 8.9 to 17.5."""
     case, words = CONFIG / "abc_dynamo.toml", ["parameters.lorentz_force=false", "time.end=300"]
     below_window = runner.run("weak", case, *words, "parameters.eta=1/7")
-    run = runner.run("run", case, 'output.snapshot_fields={B2="dot(B,B)"}', "output.snapshot_every=600")
+    run = runner.run(
+        "run", case, 'output.snapshot_fields={B2="dot(B,B)"}', "output.snapshot_every=600"
+    )
     energy = read_fields(max(run.folder.glob("snapshots/*.h5")))["B2"]
     return Findings(
         [

@@ -1,139 +1,11 @@
 #include "capi/larmor.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <limits>
-#include <memory>
 
-#include "capi/float_environment.hpp"
-#include "comm/native.hpp"
-#include "comm/together.hpp"
-#include "run/embedded/embedded_run.hpp"
-#include "run/resume.hpp"
-#include "run/stepping/failure.hpp"
-
-struct LarmorSimulation : larmor::EmbeddedRun {
-    using EmbeddedRun::EmbeddedRun;
-};
+#include "capi/call.hpp"
 
 namespace larmor {
 namespace {
-
-thread_local std::string latest_message;
-
-// What a call has set up. It outlives the work, so that a failure can be judged by it.
-struct Call {
-    DefaultFloatEnvironment floats;
-    bool has_company = false;  // other ranks are making this call too
-
-    // A mismatch would otherwise hang, or mix the states of different cases.
-    void join(const Communicator& ranks, const std::string& words) {
-        has_company = ranks.size() > 1;
-        std::string first = words;
-        ranks.broadcast(first);
-        together(ranks, [&] {
-            if (first == words) return;
-            throw InputError(fmt::format("the call is {}, but on rank 0 it is {}", words, first));
-        });
-    }
-};
-
-int code_of(const std::exception& error, const Call& call) {
-    if (call.has_company && !is_on_every_rank(error)) return LARMOR_FAILED_ALONE;
-    switch (failure_of(error)) {
-        case FailureCause::bad_input: return LARMOR_BAD_INPUT;
-        case FailureCause::diverged: return LARMOR_DIVERGED;
-        default: return LARMOR_FAILED;
-    }
-}
-
-// The one way from exceptions to codes.
-template <class Work>
-int guarded(const Work& work) noexcept {
-    Call call;
-    try {
-        work(call);
-        return LARMOR_OK;
-    } catch (const std::exception& error) {
-        latest_message = message_of(error);
-        return code_of(error, call);
-    }
-}
-
-template <class T>
-T* given(T* pointer, const char* what) {
-    if (pointer == nullptr) throw InputError(fmt::format("{} is null", what));
-    return pointer;
-}
-
-std::string quoted_or_null(const char* text) {
-    return text != nullptr ? fmt::format("\"{}\"", text) : "NULL";
-}
-
-// Any other call of MPI would end the program.
-void require_mpi() {
-    int initialized = 0;
-    MPI_Initialized(&initialized);
-    if (initialized == 0) throw InputError("MPI has not been started; call MPI_Init_thread first");
-    if (mpi_has_finalized()) throw InputError("MPI has ended; call this before MPI_Finalize");
-}
-
-Communicator own_ranks(MPI_Comm comm) {
-    if (comm == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
-    int joins_two_groups = 0;
-    check_mpi(MPI_Comm_test_inter(comm, &joins_two_groups), "MPI_Comm_test_inter");
-    if (joins_two_groups != 0) throw InputError("an intercommunicator can't hold a simulation");
-    return duplicate(comm);
-}
-
-struct OpenRequest {
-    const char* case_file;
-    const char* const* overrides;
-    const char* folder;
-    bool resumes;
-};
-
-// `comm` is a function, since a Fortran handle can be converted only while MPI runs.
-int open_simulation(const std::function<MPI_Comm()>& comm, const OpenRequest& request,
-                    LarmorSimulation** simulation) {
-    if (simulation != nullptr) *simulation = nullptr;
-    return guarded([&](Call& call) {
-        require_mpi();
-        const Communicator ranks = own_ranks(comm());
-        std::vector<std::string> overrides;
-        for (const auto* next = request.overrides; next != nullptr && *next != nullptr; ++next) {
-            overrides.emplace_back(*next);
-        }
-        call.join(ranks, fmt::format("{}({}, [{}]{})", request.resumes ? "resume" : "create",
-                                     quoted_or_null(request.case_file), fmt::join(overrides, " "),
-                                     request.resumes ? ", " + quoted_or_null(request.folder) : ""));
-        std::optional<std::filesystem::path> folder;
-        Setup setup = together(ranks, [&] {
-            given(simulation, "the place for the simulation");
-            if (request.resumes) folder = given(request.folder, "the folder");
-            auto document = CaseDocument::from_file(given(request.case_file, "the case file"));
-            for (const std::string& assignment : overrides) document.set(assignment);
-            return Setup(std::move(document));
-        });
-        const auto start = [&](const ResumePoint& point, Setup own) {
-            return new LarmorSimulation(std::move(own), folder, point, ranks);
-        };
-        *simulation = folder ? resume_in(*folder, std::move(setup), ranks, start)
-                             : start({}, std::move(setup));
-    });
-}
-
-// Runs `work` once every rank is known to make the call that `words` spell.
-template <class Work>
-int collectively(LarmorSimulation* simulation, const std::string& words, const Work& work) {
-    return guarded([&](Call& call) {
-        EmbeddedRun& run = *given(simulation, "the simulation");
-        require_mpi();
-        call.join(run.ranks(), words);
-        work(run);
-    });
-}
 
 Int3 extent_from(const std::int64_t* extent) {
     given(extent, "the extent");
@@ -151,7 +23,7 @@ using namespace larmor;
 
 const char* larmor_version() { return LARMOR_VERSION; }
 
-const char* larmor_message() { return latest_message.c_str(); }
+const char* larmor_message() { return latest_failure(); }
 
 int larmor_create(MPI_Comm ranks, const char* case_file, const char* const* overrides,
                   LarmorSimulation** simulation) {

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "case/tables.hpp"
 
@@ -82,17 +85,75 @@ std::vector<std::string> default_kept_axes(const Geometry& grid) {
     return {grid.cells.z > 1 ? "z" : grid.cells.y > 1 ? "y" : "x"};
 }
 
+std::array<double, 2> read_range(const CaseValue& range) {
+    const std::vector<CaseValue> bounds = range.elements(2, false);
+    const double low = bounds[0].number(), high = bounds[1].number();
+    if (low >= high) range.refuse("is empty; give the smaller bound first");
+    return {low, high};
+}
+
 Binning read_binning(const CaseValue& table) {
-    table.allow_only({"of", "bins", "range"});
+    table.allow_only({"of", "against", "bins", "range"});
     Binning binning;
     if (const auto bins = table.find("bins")) binning.bins = bins->integer(1, most_bins);
-    if (const auto range = table.find("range")) {
-        const std::vector<CaseValue> bounds = range->elements(2, false);
-        const double low = bounds[0].number(), high = bounds[1].number();
-        if (low >= high) range->refuse("is empty; give the smaller bound first");
-        binning.range = {low, high};
-    }
+    if (const auto range = table.find("range")) binning.range = read_range(*range);
     return binning;
+}
+
+AnalysisSettings::Joint read_joint_histogram(const CaseValue& table) {
+    constexpr std::int64_t most_joint_bins = 1000;
+    table.allow_only({"of", "against", "bins", "range"});
+    AnalysisSettings::Joint joint{{table.binding_from("of"), table.binding_from("against")}};
+    for (std::size_t i = 0; Binning & binning : joint.binnings) {
+        if (const auto bins = table.find("bins"))
+            binning.bins = bins->elements(2, true)[i].integer(1, most_joint_bins);
+        if (const auto ranges = table.find("range")) {
+            const CaseValue range = ranges->elements(2, false)[i];
+            if (range.entry().is_scalar())
+                ranges->refuse("needs a range for each value, as in [[0, 1], [-2, 2]]");
+            binning.range = read_range(range);
+        }
+        ++i;
+    }
+    return joint;
+}
+
+// About two to an octave, and half the box.
+std::vector<int> default_separations(int half) {
+    std::vector<int> separations;
+    for (int cells = 1; cells < half;
+         cells += std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(cells))) / 2))
+        separations.push_back(cells);
+    if (half > 0) separations.push_back(half);
+    return separations;
+}
+
+std::vector<int> read_integers(const CaseValue& value, std::int64_t most) {
+    std::set<int> integers;
+    for (const CaseValue& element : one_or_list(value))
+        integers.insert(static_cast<int>(element.integer(1, most)));
+    return {integers.begin(), integers.end()};
+}
+
+StructureRequest read_structure_request(const CaseValue& table, Int3 cells) {
+    constexpr int highest_order = 16;
+    const auto orders = table.find("structure_orders"), asked = table.find("structure_separations");
+    StructureRequest request{orders ? read_integers(*orders, highest_order)
+                                    : std::vector{1, 2, 3, 4, 5, 6}};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto half = static_cast<int>(cells[axis] / 2);
+        std::vector<int>& separations = request.separations.at(axis);
+        if (!asked) {
+            separations = default_separations(half);
+        } else if (asked->entry().text == "all") {
+            separations.resize(half);
+            std::iota(separations.begin(), separations.end(), 1);
+        } else {
+            separations = read_integers(*asked, std::max({cells.x, cells.y, cells.z}) / 2);
+            std::erase_if(separations, [&](int separation) { return separation > half; });
+        }
+    }
+    return request;
 }
 
 // In a table, a histogram is an expression or a table of its own.
@@ -111,6 +172,10 @@ void read_histograms(const CaseValue& value, AnalysisSettings& settings) {
             continue;
         }
         if (!is_identifier(entry.key)) member.refuse("needs a name of letters, digits and _");
+        if (member.find("against")) {
+            settings.joint_histograms.push_back(read_joint_histogram(member));
+            continue;
+        }
         settings.binnings.push_back(read_binning(member));
         values.push_back(member.binding_from("of"));
     }
@@ -121,14 +186,18 @@ void read_histograms(const CaseValue& value, AnalysisSettings& settings) {
 AnalysisSettings read_analysis(const CaseValue& table, const Geometry& grid) {
     AnalysisSettings settings;
     const auto read_quantities = [&](const std::string& key, AnalysisSettings::Quantities& into) {
-        if (const auto every = table.find(key + "_every")) into.every = every->positive();
+        if (const auto every = table.find(key + "_every")) into.every = read_output_times(*every);
         if (const auto values = table.find(key)) into.values = read_named_values(*values);
     };
     read_quantities("spectra", settings.spectra);
     read_quantities("averages", settings.averages);
     read_quantities("slices", settings.slices);
+    read_quantities("structure", settings.structure);
+    if (settings.structure.every || table.find("structure_orders") ||
+        table.find("structure_separations"))
+        settings.structure_request = read_structure_request(table, grid.cells);
     if (const auto every = table.find("histograms_every"))
-        settings.histograms.every = every->positive();
+        settings.histograms.every = read_output_times(*every);
     if (const auto values = table.find("histograms")) read_histograms(*values, settings);
 
     if (const auto planes = table.find("spectra_planes")) {

@@ -5,14 +5,16 @@
 
 #include "analysis/histogram.hpp"
 #include "analysis/selection.hpp"
+#include "analysis/structure.hpp"
 #include "base/snippet.hpp"
+#include "case/output_times.hpp"
 
 namespace larmor {
 
-// The keys of [output] on spectra, planar averages, slices and histograms.
+// The keys of [output] on spectra, planar averages, slices, histograms and structure functions.
 struct AnalysisSettings {
     struct Quantities {
-        std::optional<double> every;  // simulation time
+        std::optional<OutputTimes> every;
         std::vector<Binding> values;
     };
 
@@ -27,6 +29,16 @@ struct AnalysisSettings {
 
     Quantities histograms;
     std::vector<Binning> binnings;  // one for each value
+
+    // Of two numbers together.
+    struct Joint {
+        std::array<Binding, 2> values;
+        std::array<Binning, 2> binnings;
+    };
+    std::vector<Joint> joint_histograms;
+
+    Quantities structure;
+    StructureRequest structure_request;
 };
 
 }  // namespace larmor

@@ -13,6 +13,7 @@
 #include "base/snippet.hpp"
 #include "case/analysis_settings.hpp"
 #include "case/case_document.hpp"
+#include "case/output_times.hpp"
 #include "case/particles.hpp"
 #include "comm/methods.hpp"
 #include "engine/stream_schedule.hpp"
@@ -54,12 +55,12 @@ struct TimeSettings {
 };
 
 struct OutputSettings {
-    std::optional<double> series_every, snapshot_every, checkpoint_every;  // simulation time
-    std::optional<double> checkpoint_walltime;                             // seconds
+    std::optional<OutputTimes> series_every, snapshot_every, checkpoint_every;
+    std::optional<double> checkpoint_walltime;    // seconds
     std::vector<Binding> snapshot_fields;         // for Model::cell_values; empty means the state
     std::optional<Precision> snapshot_precision;  // the grid's unless given
     bool snapshot_cartesian = true;  // on a curved grid, with positions and vectors for ParaView
-    std::optional<double> trajectories_every;
+    std::optional<OutputTimes> trajectories_every;
     std::optional<std::int64_t> trajectories_count;  // the first so many of each species
     std::vector<Binding> trajectories;               // what is recorded beside their variables
     bool timeline = false;

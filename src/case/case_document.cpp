@@ -10,6 +10,7 @@
 #include "case/overrides.hpp"
 #include "case/parse.hpp"
 #include "case/render.hpp"
+#include "case/table_paths.hpp"
 
 namespace larmor {
 namespace {
@@ -18,6 +19,18 @@ void make_absolute(Entry* entry) {
     if (entry == nullptr || entry->kind != Entry::Kind::string) return;
     if (!entry->folder || entry->text.empty()) return;
     entry->text = std::filesystem::absolute(entry->path()).string();
+}
+
+// A table's path starts at the file that names it. One with no copy becomes absolute.
+void move_tables(Entry& entry, const std::map<std::filesystem::path, std::string>& copies) {
+    for (Entry& child : entry.children) move_tables(child, copies);
+    if (entry.kind != Entry::Kind::string || !entry.folder) return;
+    entry.text = with_table_paths(entry.text, [&](const std::string& written) {
+        entry.folder.reset();
+        const std::filesystem::path path =
+            std::filesystem::path(entry.place.file).parent_path() / written;
+        return copies.contains(path) ? copies.at(path) : std::filesystem::absolute(path).string();
+    });
 }
 
 // The elements of a list, or a lone value.
@@ -52,6 +65,15 @@ void CaseDocument::set_text(std::string_view key, const std::string& text) {
     set_string(root_, key, text);
 }
 
+void CaseDocument::remove(std::string_view table, std::string_view key) {
+    if (Entry* found = root_.find(table))
+        std::erase_if(found->children, [&](const Entry& entry) { return entry.key == key; });
+}
+
+void CaseDocument::use_copied_tables(const std::map<std::filesystem::path, std::string>& copies) {
+    move_tables(root_, copies);
+}
+
 std::string CaseDocument::render() const {
     Entry root = root_;
     for (Entry& model : entries_in(root.find("model"))) {
@@ -63,6 +85,7 @@ std::string CaseDocument::render() const {
             make_absolute(kind);
     }
     if (Entry* initial = root.find("initial")) make_absolute(initial->find("file"));
+    move_tables(root, {});
     return render_toml(root);
 }
 

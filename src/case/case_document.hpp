@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,12 @@ public:
 
     // Sets a key such as "model" or "initial.file" to a string, taken as it is.
     void set_text(std::string_view key, const std::string& text);
+
+    // Removes a key of a table, if it is there.
+    void remove(std::string_view table, std::string_view key);
+
+    // Has each table() name the copy of its file, taken as it is.
+    void use_copied_tables(const std::map<std::filesystem::path, std::string>& copies);
 
     // TOML that gives the same run. Paths that the user wrote become absolute, so that the text
     // works in any folder. Those given to set_text stay as they are.

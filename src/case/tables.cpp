@@ -211,10 +211,12 @@ std::vector<Binding> read_diagnostics(const CaseValue& table) {
 
 OutputSettings read_output(const CaseValue& table) {
     OutputSettings output;
-    if (const auto every = table.find("series_every")) output.series_every = every->positive();
-    if (const auto every = table.find("snapshot_every")) output.snapshot_every = every->positive();
+    if (const auto every = table.find("series_every"))
+        output.series_every = read_output_times(*every);
+    if (const auto every = table.find("snapshot_every"))
+        output.snapshot_every = read_output_times(*every);
     if (const auto every = table.find("checkpoint_every"))
-        output.checkpoint_every = every->positive();
+        output.checkpoint_every = read_output_times(*every);
     if (const auto every = table.find("checkpoint_walltime"))
         output.checkpoint_walltime = every->duration();
     if (const auto fields = table.find("snapshot_fields"))
@@ -224,7 +226,7 @@ OutputSettings read_output(const CaseValue& table) {
     if (const auto cartesian = table.find("snapshot_cartesian"))
         output.snapshot_cartesian = cartesian->boolean();
     if (const auto every = table.find("trajectories_every"))
-        output.trajectories_every = every->positive();
+        output.trajectories_every = read_output_times(*every);
     if (const auto count = table.find("trajectories_count"))
         output.trajectories_count = count->integer(1, std::numeric_limits<std::int64_t>::max());
     if (const auto values = table.find("trajectories"))

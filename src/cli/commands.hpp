@@ -55,6 +55,7 @@ struct PlanArguments : PlanOptions {
 
 Status new_command(const NewArguments& arguments, Job& job);
 Status run_command(const RunArguments& arguments, Job& job);
+Status branch_command(const RunArguments& arguments, Job& job);  // its first word is the parent
 Status check_command(const CaseArguments& arguments, Job& job);
 Status bench_command(const BenchArguments& arguments, Job& job);
 Status verify_command(const VerifyArguments& arguments, Job& job);

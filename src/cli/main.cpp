@@ -33,11 +33,14 @@ public:
         app_.require_subcommand(0, 1);
         add_new();
         add_run();
+        add_branch();
+        add_python("scan", "scan", "Run a case for each of several values, and compare the runs");
         add_check();
+
         add_bench();
         add_verify();
         add_plan();
-        add_python("plot", "plot", "Draw one page about a run, and a movie of its slices");
+        add_python("plot", "plot", "Draw one page about a run or several, and a movie of slices");
         add_python("import", "pencil", "Turn a snapshot of the Pencil Code into a state file");
         add_python("scaling", "scaling", "Measure strong and weak scaling, here or as Slurm jobs");
         add_doctor();
@@ -99,6 +102,19 @@ private:
                               first + "KEY=VALUE for each change, such as grid.cells=64");
     }
 
+    static CLI::Option* add_folder(CLI::App& app, RunArguments& arguments, const char* summary) {
+        CLI::Option* folder = app.add_option("-o,--output", arguments.folder, summary)
+                                  ->type_name("DIR")
+                                  ->check([](const std::string& name) {
+                                      return name.empty() ? "the name is empty" : "";
+                                  });
+        CLI::Option* resume = app.add_flag("--resume", arguments.resume,
+                                           "Continue from the folder's checkpoint, if it has one");
+        app.add_flag("--overwrite", arguments.overwrite, "Replace the run in the folder")
+            ->excludes(resume);
+        return folder;
+    }
+
     static void add_json(CLI::App& app, bool& json) {
         app.add_flag("--json", json, "Print one JSON object instead");
     }
@@ -115,15 +131,14 @@ private:
     void add_run() {
         auto [app, arguments] = add("run", "Run a case", run_command);
         add_case(app, arguments.input, "The case file, then ")->required();
-        app.add_option("-o,--output", arguments.folder,
-                       "The run's folder; by default the case's name, here")
-            ->type_name("DIR")
-            ->check(
-                [](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
-        CLI::Option* resume = app.add_flag("--resume", arguments.resume,
-                                           "Continue from the folder's checkpoint, if it has one");
-        app.add_flag("--overwrite", arguments.overwrite, "Replace the run in the folder")
-            ->excludes(resume);
+        add_folder(app, arguments, "The run's folder; by default the case's name, here");
+    }
+
+    void add_branch() {
+        auto [app, arguments] =
+            add("branch", "Start a new run from another's latest state and case", branch_command);
+        add_case(app, arguments.input, "The parent's folder, then ")->required();
+        add_folder(app, arguments, "The new run's folder")->required();
     }
 
     void add_check() {

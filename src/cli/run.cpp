@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "comm/together.hpp"
+#include "run/branch.hpp"
 #include "run/jobs.hpp"
 #include "run/loop/signals.hpp"
 #include "run/outputs/stored_inputs.hpp"
@@ -57,25 +58,49 @@ std::filesystem::path chosen_folder(const RunArguments& arguments, const Communi
     return folder;
 }
 
-}  // namespace
-
-Status run_command(const RunArguments& arguments, Job& job) {
+void prepare_to_run() {
     catch_signals();
     // Open MPI's shared file pointers, which HDF5 doesn't use, take a semaphore named after the
     // file or leave lock files beside it. A killed job would leave both to the next.
     setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
-    Setup setup(arguments.input.required_document());
-    Log& log = job.open_log();
-    const std::filesystem::path folder = chosen_folder(arguments, job.ranks(), log);
+}
+
+Status run_in(const std::filesystem::path& folder, Setup setup, const RunArguments& arguments,
+              const Communicator& ranks, Log& log) {
     catch_signals();  // again, since MPICH takes SIGUSR1 for news of a dead rank when it starts
     const Reuse reuse = arguments.resume      ? Reuse::resume
                         : arguments.overwrite ? Reuse::overwrite
                                               : Reuse::refuse;
-    switch (run_case(std::move(setup), folder, reuse, job.ranks(), log)) {
+    switch (run_case(std::move(setup), folder, reuse, ranks, log)) {
         case Outcome::stopped: return Status::stopped;
         case Outcome::paused: return Status::paused;
         default: return Status::finished;
     }
+}
+
+}  // namespace
+
+Status run_command(const RunArguments& arguments, Job& job) {
+    prepare_to_run();
+    Setup setup(arguments.input.required_document());
+    Log& log = job.open_log();
+    const std::filesystem::path folder = chosen_folder(arguments, job.ranks(), log);
+    return run_in(folder, std::move(setup), arguments, job.ranks(), log);
+}
+
+Status branch_command(const RunArguments& arguments, Job& job) {
+    prepare_to_run();
+    const std::vector<std::string>& words = arguments.input.words;
+    const std::filesystem::path parent = words.front();
+    if (is_same_file(parent, arguments.folder))
+        throw InputError(
+            "a branch needs a folder of its own; to continue a run in its folder, use larmor run "
+            "--resume");
+    Setup setup(case_for_branch(parent, {words.begin() + 1, words.end()}));
+    Log& log = job.open_log();
+    Setup branch = branch_from(parent, std::move(setup), arguments.input.overrides("initial.time"),
+                               job.ranks(), log);
+    return run_in(arguments.folder, std::move(branch), arguments, job.ranks(), log);
 }
 
 }  // namespace larmor

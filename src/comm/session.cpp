@@ -53,6 +53,8 @@ void start_mpi() {
 // withdrawn afterwards, so that a launcher started from this process doesn't inherit them.
 void start_mpi_alone() {
     const EnvironmentDefault no_daemon("OMPI_MCA_ess_singleton_isolated", "1");
+    // Lone ranks share one such folder, which the first to end removes under the others.
+    const EnvironmentDefault no_folder("OMPI_MCA_orte_create_session_dirs", "0");
     const EnvironmentDefault plain_messages("OMPI_MCA_pml", "ob1");
     const EnvironmentDefault no_network("OMPI_MCA_btl", "self");
     start_mpi();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "acc/sema/model_files.hpp"
+#include "io/named_texts.hpp"
 
 namespace larmor {
 
@@ -22,8 +23,9 @@ struct RunRecord {
     std::optional<double> next_dt;  // the step that would follow
     std::string case_text;
     std::vector<acc::SourceText> sources;
-    std::vector<std::pair<std::string, std::string>> parameters;
+    NamedTexts parameters;
     Bookmarks numbers;
+    NamedTexts constants;  // for readers; a resume takes them from the case
 };
 
 inline double bookmark(const RunRecord& record, const std::string& name, double otherwise) {

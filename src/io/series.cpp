@@ -134,7 +134,8 @@ std::string merged_series(const std::filesystem::path& path, std::string_view fo
             .append(written.substr(end_of_step(written, last_step_in(whole_lines))));
     }
     for (int number = 1;; ++number) {
-        const auto aside = path.parent_path() / fmt::format("series.edited.{}.csv", number);
+        const auto aside =
+            path.parent_path() / fmt::format("{}.edited.{}.csv", path.stem().string(), number);
         if (exists(aside)) continue;
         write_atomically(aside, found);
         return std::string(written);

@@ -58,6 +58,7 @@ struct SnapshotWriter::State {
         together(ranks, [&] { options.lock.confirm(); });
         header.grid.precision = options.precision.value_or(header.grid.precision);
         header.record.parameters = options.parameters;
+        header.record.constants = options.constants;
         header.particles = datasets_of(particles);
         auto snapshot = std::make_unique<UnfinishedSnapshot>(
             folder / snapshot_name(options.series, count), count, std::move(header), ranks);

@@ -11,6 +11,7 @@
 #include "grid/field_store.hpp"
 #include "grid/particle_array.hpp"
 #include "io/folder_lock.hpp"
+#include "io/named_texts.hpp"
 
 namespace larmor {
 
@@ -22,9 +23,9 @@ struct SnapshotOptions {
     std::optional<Precision> precision;        // the grid's unless given
     std::optional<std::int64_t> resumed_step;  // keep those up to this step; without it, keep none
     std::int64_t buffer_bytes =
-        most_snapshot_buffer_bytes;  // a rank writes what exceeds it at once
-    std::int64_t resumed_count = 0;  // count() at that step, lest moved snapshots' numbers recur
-    std::vector<std::pair<std::string, std::string>> parameters;  // stored in each snapshot
+        most_snapshot_buffer_bytes;    // a rank writes what exceeds it at once
+    std::int64_t resumed_count = 0;    // count() at that step, lest moved snapshots' numbers recur
+    NamedTexts parameters, constants;  // stored in each snapshot
     FolderLock lock;
     std::string series = "snapshots";  // names the folder and its index
 };

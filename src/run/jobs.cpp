@@ -54,7 +54,8 @@ void announce(const ResumePoint& point, const std::filesystem::path& folder,
                              checkpoint->record.step, checkpoint->record.time));
         together(ranks, [&] {
             if (!ranks.is_root()) return;
-            check_series(folder / run_files::series, series_cut(checkpoint->record));
+            for (const char* name : {run_files::series, run_files::derived})
+                check_series(folder / name, series_cut(checkpoint->record));
         });
     } else {
         log.note(

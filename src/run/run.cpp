@@ -18,11 +18,13 @@ void require_an_end(const Case& settings) {
 
 Problem make_problem(Setup& setup, const RunOptions& options, const Communicator& ranks) {
     return together(ranks, [&] {
-        Problem problem(setup.document, std::move(setup.loaded), options.purpose,
-                        options.resumed ? options.resumed->fields : options.given_fields,
-                        options.resumed ? std::optional(options.resumed->particles) : std::nullopt);
+        const Continuation continuation =
+            options.resumed ? Continuation{options.resumed->fields, options.resumed->particles}
+                            : options.given;
+        Problem problem(setup.document, std::move(setup.loaded), options.purpose, continuation);
         if (options.must_end) require_an_end(problem.settings);
         problem.program.whole_halos = options.whole_halos;
+        if (options.parts) problem.settings.parallel.ranks = options.parts;
         return problem;
     });
 }

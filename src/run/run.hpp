@@ -13,9 +13,10 @@ namespace larmor {
 struct RunOptions {
     Purpose purpose = Purpose::run;
     std::optional<Checkpoint> resumed;
-    std::optional<std::vector<std::string>> given_fields;  // by the caller, in place of [initial]
-    bool must_end = false;                                 // refuses a case that never would
-    bool whole_halos = false;                              // sends what no stencil reads, too
+    Continuation given;         // by the caller, unless it is resumed
+    bool must_end = false;      // refuses a case that never would
+    bool whole_halos = false;   // sends what no stencil reads, too
+    std::optional<Int3> parts;  // in place of parallel.ranks
 };
 
 // Owns a run, under every command and the C library: its device, its problem, their layout on the

@@ -154,5 +154,6 @@ void BinPasses<Terms>::run_both(Stream* stream, prelude::BinnedSums<Terms> pass,
 
 template class BinPasses<prelude::CellTerms>;
 template class BinPasses<prelude::ShellTerms>;
+template class BinPasses<prelude::IncrementTerms>;
 
 }  // namespace larmor

@@ -15,6 +15,8 @@ public:
     static constexpr PreludeKernel kernel =
         std::is_same_v<Terms, prelude::CellTerms>
             ? PreludeKernel{"sum_cells", "cuda_binned_sums.hpp", "BinnedSums<CellTerms>"}
+        : std::is_same_v<Terms, prelude::IncrementTerms>
+            ? PreludeKernel{"sum_increments", "cuda_binned_sums.hpp", "BinnedSums<IncrementTerms>"}
             : PreludeKernel{"sum_shells", "cuda_binned_sums.hpp", "BinnedSums<ShellTerms>"};
 
     // Without the loaded kernel, the host's threads do the work at once.

@@ -101,5 +101,6 @@ void ExactSums<Terms>::collect() {
 
 template class ExactSums<prelude::CellTerms>;
 template class ExactSums<prelude::ShellTerms>;
+template class ExactSums<prelude::IncrementTerms>;
 
 }  // namespace larmor

@@ -109,8 +109,9 @@ TEST_F(Cases, TimeOutputAndParallelAreRead) {
     EXPECT_EQ(time.stop_when.value_or(Snippet{}).text, "top > 1");
     EXPECT_EQ(read.diagnostics.at(0).name + read.diagnostics.at(1).name, "topbottom");
     const OutputSettings& output = read.output;
-    EXPECT_EQ(std::tie(output.series_every, output.snapshot_every, output.checkpoint_every,
-                       output.checkpoint_walltime, output.snapshot_precision, output.timeline),
+    EXPECT_EQ(std::tie(output.series_every.value().interval, output.snapshot_every.value().interval,
+                       output.checkpoint_every.value().interval, output.checkpoint_walltime,
+                       output.snapshot_precision, output.timeline),
               std::tuple(1, 2, 3, 1800, Precision::float32, true));
     EXPECT_EQ(output.snapshot_fields.at(0).name, "twice");
     const ParallelSettings& parallel = read.parallel;

@@ -49,6 +49,14 @@ def fields(path):
         return {name: values[...] for name, values in file["fields"].items()}
 
 
+def particles(path):
+    """By their paths in the file, such as tracers/position."""
+    path = Path(path)
+    with h5py.File(path / "checkpoint.h5" if path.is_dir() else path) as file:
+        species = file["particles"].asstr() if "particles" in file else []
+        return {f"{name}/{key}": data[...] for name in species for key, data in file[name].items()}
+
+
 def attribute(path, name):
     with h5py.File(path) as file:
         return file.attrs[name]
@@ -63,7 +71,7 @@ def snapshots(folder):
 
 
 def assert_same_fields(first, second):
-    first, second = fields(first), fields(second)
+    first, second = fields(first) | particles(first), fields(second) | particles(second)
     assert first.keys() == second.keys()
     for name in first:
         assert first[name].tobytes() == second[name].tobytes(), name

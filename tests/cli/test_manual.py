@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import LARMOR, ROOT
 from pages import follow, listings
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -40,6 +40,21 @@ def test_the_python_page_s_examples_work():
     small = "grid.cells=16 parameters.nu=0.04 parameters.eta=0.04 time.end=30"
     blocks = listings("docs/python.md")
     follow((language, text.replace("time.end=1000", small)) for language, text in blocks)
+
+
+def test_the_simulation_page_s_example_works(monkeypatch):
+    shutil.copytree(ROOT / "config", "config")
+    monkeypatch.setenv("LARMOR_BUILD_DIR", str(LARMOR.parents[1]))
+    follow(listings("docs/simulation.md"))
+
+
+@pytest.mark.parametrize("page", ["gravity", "particles"])
+def test_a_page_s_models_compile(page):
+    follow(block for block in listings(f"docs/{page}.md") if block[0] == "ac")
+
+
+def test_the_tabulated_example_is_valid(larmor):
+    assert not larmor("check", ROOT / "examples/layers.toml").stderr
 
 
 def anchors(page):

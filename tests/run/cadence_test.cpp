@@ -18,7 +18,7 @@ std::vector<Clock> records(const Cadence& schedule, Clock clock, double end) {
 }
 
 TEST(Cadence, DoesNotDriftOverTenThousandIntervals) {
-    const auto due = records(Cadence::every(0.1), {.dt = 0.0137}, 1000);
+    const auto due = records(Cadence::at(OutputTimes{.interval = 0.1}), {.dt = 0.0137}, 1000);
     ASSERT_EQ(due.size(), 10'001);
     for (std::size_t n = 1; n < due.size(); ++n) {
         const double wanted = 0.1 * static_cast<double>(n);
@@ -28,22 +28,23 @@ TEST(Cadence, DoesNotDriftOverTenThousandIntervals) {
 }
 
 TEST(Cadence, AnIntervalOfWholeStepsHitsThoseSteps) {
-    const auto due = records(Cadence::every(0.1), {.dt = 0.01}, 1000);
+    const auto due = records(Cadence::at(OutputTimes{.interval = 0.1}), {.dt = 0.01}, 1000);
     ASSERT_EQ(due.size(), 10'001);
     for (std::size_t n = 0; n < due.size(); ++n) EXPECT_EQ(due[n].step, 10 * n);
 }
 
 TEST(Cadence, CountsFromZeroWhateverTheStart) {
     std::vector<double> times;
-    for (const Clock& clock : records(Cadence::every(1.0), {.time = -1.5, .dt = 0.25}, 1.5)) {
+    for (const Clock& clock :
+         records(Cadence::at(OutputTimes{.interval = 1.0}), {.time = -1.5, .dt = 0.25}, 1.5)) {
         times.push_back(clock.time);
     }
     EXPECT_THAT(times, testing::ElementsAre(-1.5, -1, 0, 1));
 }
 
 TEST(Cadence, FiresOnceAStepAtMostAndNeverWithoutAnInterval) {
-    EXPECT_EQ(records(Cadence::every(1e-320), {.dt = 0.5}, 5).size(), 11);
-    EXPECT_EQ(records(Cadence::every(std::nullopt), {.dt = 0.5}, 5).size(), 0);
+    EXPECT_EQ(records(Cadence::at(OutputTimes{.interval = 1e-320}), {.dt = 0.5}, 5).size(), 11);
+    EXPECT_EQ(records(Cadence::at(std::nullopt), {.dt = 0.5}, 5).size(), 0);
     EXPECT_EQ(records(Cadence::every_steps(4), {.dt = 0.5}, 5).size(), 3);
 }
 

@@ -54,6 +54,9 @@ void fill_segment_file(hid_t file, const Segment& segment) {
     if (!layout.coordinate_system.empty())
         h5::write_text_attribute(file, "coordinate_system", layout.coordinate_system);
 
+    if (!layout.parameters.empty()) h5::write_named_texts(file, "parameters", layout.parameters);
+    if (!layout.constants.empty()) h5::write_named_texts(file, "constants", layout.constants);
+
     std::vector<double> times, steps;
     for (const Record& record : segment.records) {
         times.push_back(record.time);
@@ -101,6 +104,15 @@ Segment segment_in(hid_t file) {
     }
     if (h5::has_attribute(file, "coordinate_system"))
         segment.layout.coordinate_system = h5::read_text_attribute(file, "coordinate_system");
+    const auto notes = [&](const std::string& name) {
+        const bool is_array = std::ranges::any_of(
+            split(h5::read_text_attribute(file, "arrays")),
+            [&](const std::string& array) { return array.substr(0, array.find('/')) == name; });
+        return is_array || !h5::has_member(file, name) ? NamedTexts{}
+                                                       : h5::read_named_texts(file, name);
+    };
+    segment.layout.parameters = notes("parameters");
+    segment.layout.constants = notes("constants");
     for (const std::string& name : split(h5::read_text_attribute(file, "coordinates"))) {
         segment.layout.coordinates.push_back({name, h5::read_numbers(file, name)});
     }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <vector>
+#include "io/named_texts.hpp"
 
 namespace larmor {
 
@@ -33,6 +34,7 @@ struct RecordLayout {
     std::vector<Coordinate> coordinates;
     std::vector<RecordArray> arrays;
     std::string coordinate_system;  // of a curved grid
+    NamedTexts parameters, constants;
 
     friend bool operator==(const RecordLayout&, const RecordLayout&) = default;
 };

@@ -262,4 +262,25 @@ std::vector<std::string> read_texts(hid_t parent, const std::string& name) {
     return texts;
 }
 
+void write_named_texts(hid_t parent, const std::string& name, const NamedTexts& texts) {
+    std::vector<std::string> names, values;
+    for (const auto& [key, value] : texts) {
+        names.push_back(key);
+        values.push_back(value);
+    }
+    const Handle group = make_group(parent, name);
+    write_texts(group, "names", names);
+    write_texts(group, "values", values);
+}
+
+NamedTexts read_named_texts(hid_t parent, const std::string& name) {
+    const auto names = read_texts(parent, name + "/names"),
+               values = read_texts(parent, name + "/values");
+    if (names.size() != values.size())
+        throw Error("its lists of names and values differ in length");
+    NamedTexts texts;
+    for (std::size_t i = 0; i < names.size(); ++i) texts.emplace_back(names[i], values[i]);
+    return texts;
+}
+
 }  // namespace larmor::h5

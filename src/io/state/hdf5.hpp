@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/geometry.hpp"
+#include "io/named_texts.hpp"
 #include "io/retry.hpp"
 
 // The few things that we need of HDF5, with its failures as exceptions.
@@ -115,5 +116,9 @@ void write_text(hid_t parent, const std::string& name, const std::string& text);
 void write_texts(hid_t parent, const std::string& name, const std::vector<std::string>& texts);
 std::vector<double> read_numbers(hid_t parent, const std::string& name);
 std::vector<std::string> read_texts(hid_t parent, const std::string& name);
+
+// A group with the datasets `names` and `values`.
+void write_named_texts(hid_t parent, const std::string& name, const NamedTexts& texts);
+NamedTexts read_named_texts(hid_t parent, const std::string& name);
 
 }  // namespace larmor::h5

@@ -28,10 +28,8 @@ auto column_of(const Rows& rows, Cell Row::*member) {
 }
 
 void write_parameters(hid_t file, const RunRecord& record) {
-    using Parameter = decltype(record.parameters)::value_type;
-    const h5::Handle parameters = h5::make_group(file, "parameters");
-    h5::write_texts(parameters, "names", column_of(record.parameters, &Parameter::first));
-    h5::write_texts(parameters, "values", column_of(record.parameters, &Parameter::second));
+    h5::write_named_texts(file, "parameters", record.parameters);
+    if (!record.constants.empty()) h5::write_named_texts(file, "constants", record.constants);
 }
 
 void write_run_record(hid_t file, const RunRecord& record) {
@@ -73,10 +71,7 @@ void read_run_record(hid_t file, RunRecord& record) {
     for (std::size_t i = 0; i < names.size(); ++i)
         record.sources.push_back({names[i], texts[i], shipped[i] != 0});
 
-    names = h5::read_texts(file, "parameters/names");
-    const auto values = as_long_as(names, h5::read_texts(file, "parameters/values"));
-    for (std::size_t i = 0; i < names.size(); ++i)
-        record.parameters.emplace_back(names[i], values[i]);
+    record.parameters = h5::read_named_texts(file, "parameters");
 
     names = h5::read_texts(file, "run/names");
     const auto numbers = as_long_as(names, h5::read_numbers(file, "run/values"));

@@ -55,7 +55,8 @@ public:
 {}        </Geometry>
 )",
             header_.record.step, header_.record.time, is_curved ? "3DSMesh" : "3DRectMesh", shape_,
-            is_curved ? "X_Y_Z" : "VXVYVZ", is_curved ? cartesian("") : axes());
+            is_curved ? "X_Y_Z" : "VXVYVZ",
+            is_curved ? components(cartesian_prefix.substr(1)) : axes());
 
         std::vector<std::string> fields = header_.fields;
         std::ranges::sort(fields);  // so that an index that is rebuilt from the files is the same
@@ -64,9 +65,17 @@ public:
                 grid +=
                     attribute(name, "Scalar",
                               data_item(file_, "fields/" + name, shape_, header_.grid.precision));
-            } else if (name.ends_with('x') && name != cartesian_prefix + "x") {
-                grid += vector(name.substr(cartesian_prefix.size(),
-                                           name.size() - cartesian_prefix.size() - 1));
+            }
+            const std::string stem = name.substr(0, name.size() - 1);
+            const auto has = [&](const std::string& field) {
+                return std::ranges::count(fields, field) > 0;
+            };
+            if (!name.ends_with('x') || !has(stem + "y") || !has(stem + "z")) continue;
+            if (stem.starts_with(cartesian_prefix)) {
+                if (stem != cartesian_prefix)
+                    grid += vector(stem.substr(cartesian_prefix.size()), stem.substr(1));
+            } else if (!header_.grid.is_curved() && !stem.empty() && !has(stem)) {
+                grid += vector(stem, "fields/" + stem);
             }
         }
         return grid + "      </Grid>\n";
@@ -81,22 +90,21 @@ private:
         return items;
     }
 
-    std::string cartesian(const std::string& name) const {
+    std::string components(const std::string& stem) const {
         std::string items;
         for (int axis = 0; axis < 3; ++axis)
-            items += data_item(file_, cartesian_prefix.substr(1) + name + axis_name(axis), shape_,
-                               header_.grid.precision);
+            items += data_item(file_, stem + axis_name(axis), shape_, header_.grid.precision);
         return items;
     }
 
-    std::string vector(const std::string& name) const {
+    std::string vector(const std::string& name, const std::string& stem) const {
         return attribute(
             name, "Vector",
             fmt::format(
                 R"xml(          <DataItem ItemType="Function" Function="JOIN($0, $1, $2)" Dimensions="{} 3">
 {}          </DataItem>
 )xml",
-                shape_, cartesian(name)));
+                shape_, components(stem)));
     }
 
     const std::string& file_;

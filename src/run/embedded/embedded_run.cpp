@@ -32,33 +32,39 @@ EmbeddedRun::EmbeddedRun(Setup setup, const std::optional<std::filesystem::path>
                          const ResumePoint& point, const Communicator& ranks)
     : log_(nullptr, ranks.is_root() ? stderr : nullptr),
       folders_(folder, point, ranks, log_),
-      run_(std::move(setup), {.resumed = folders_.resumed()}, ranks, log_),
-      simulation_(run_.start(false)),
-      owned_(run_.place().decomposition.box_of(ranks.rank())) {}
+      hardware_(setup.hardware),
+      run_(std::make_unique<Run>(std::move(setup), RunOptions{.resumed = folders_.resumed()}, ranks,
+                                 log_)),
+      simulation_(&run_->start(false)),
+      owned_(run_->place().decomposition.box_of(ranks.rank())) {}
 
-void EmbeddedRun::step(std::int64_t steps) {
+bool EmbeddedRun::step(std::int64_t steps, const Interrupt& interrupt) {
     together(ranks(), [&] {
         if (steps < 0) throw InputError(fmt::format("can't take {} steps", steps));
     });
     prepare();
-    for (; steps > 0; --steps) take_step(std::nullopt);
+    bool goes_on = true;
+    for (; steps > 0 && goes_on; --steps) goes_on = take_step(std::nullopt, interrupt);
     finish_sends();
+    return goes_on;
 }
 
-void EmbeddedRun::advance(double time) {
+bool EmbeddedRun::advance(double time, const Interrupt& interrupt) {
     together(ranks(), [&] {
         if (std::isfinite(time) && time >= clock().time) return;
         throw InputError(fmt::format("can't advance from t = {} to {}", clock().time, time));
     });
     prepare();
-    while (clock().time < time) take_step(time);
+    bool goes_on = true;
+    while (clock().time < time && goes_on) goes_on = take_step(time, interrupt);
     finish_sends();
+    return goes_on;
 }
 
 void EmbeddedRun::get_field(const std::string& name, double* values, Int3 extent) {
     const int field = checked_field(name, extent);
     for (std::int64_t z = owned().begin.z; z < owned().end.z; ++z) {
-        values = std::ranges::copy(read_plane(simulation_.state(), field, z), values).out;
+        values = std::ranges::copy(read_plane(simulation_->state(), field, z), values).out;
     }
 }
 
@@ -72,7 +78,7 @@ void EmbeddedRun::set_field(const std::string& name, const double* values, Int3 
     set_fields_.insert(name);
     readings_.reset();
     together(ranks(),
-             [&] { fill_values(simulation_.state(), field, [&](Int3) { return *values++; }); });
+             [&] { fill_values(simulation_->state(), field, [&](Int3) { return *values++; }); });
 }
 
 double EmbeddedRun::diagnostic(const std::string& name) {
@@ -80,17 +86,22 @@ double EmbeddedRun::diagnostic(const std::string& name) {
         prepare();
         return clock().dt;
     }
-    const int index =
-        together(ranks(), [&] { return index_of(name, problem().diagnostics, "diagnostic"); });
+    std::vector<std::string> names = problem().diagnostics;
+    const std::int64_t in_series = std::ssize(names);
+    names.insert(names.end(), problem().reports.begin(), problem().reports.end());
+    const int index = together(ranks(), [&] { return index_of(name, names, "diagnostic"); });
     prepare();
-    if (!readings_) readings_ = simulation_.measure();
-    return readings_->diagnostics[index];
+    if (!readings_) readings_ = simulation_->measure();
+    return index < in_series ? readings_->diagnostics[index]
+                             : readings_->reports[index - in_series];
 }
+
+std::vector<ParticleArray> EmbeddedRun::particles() { return simulation_->particles(); }
 
 void EmbeddedRun::checkpoint(const std::filesystem::path& folder) {
     prepare();
     Bookmarks bookmarks = folders_.claim(folder, problem(), log_);
-    simulation_.checkpoint(folder, std::move(bookmarks), folders_.latest_lock());
+    simulation_->checkpoint(folder, std::move(bookmarks), folders_.latest_lock());
 }
 
 int EmbeddedRun::checked_field(const std::string& name, Int3 extent) const {
@@ -121,7 +132,7 @@ void EmbeddedRun::prepare() {
     if (failed_step_) std::rethrow_exception(failed_step_);
     if (set_fields_.empty()) return;
     together(ranks(), [&] { require_both_faces(); });
-    simulation_.adopt_state();
+    simulation_->adopt_state();
     set_fields_.clear();
     changed_faces_.clear();
 }
@@ -133,7 +144,7 @@ bool EmbeddedRun::changes_a_walled_face_field(int field, const double* values) {
     if (!found.upper && !found.lower) return false;
     bool differs = false;
     together(ranks(), [&] {
-        for_each_value(simulation_.state(), field,
+        for_each_value(simulation_->state(), field,
                        [&](Int3, double old) { differs |= old != *values++; });
     });
     return ranks().allreduce(std::int64_t{differs}, Reduce::max) > 0;
@@ -152,12 +163,12 @@ void EmbeddedRun::require_both_faces() const {
 }
 
 // MPI may need this rank to move them, and its neighbours would wait while the caller works.
-void EmbeddedRun::finish_sends() { simulation_.engine().synchronize(); }
+void EmbeddedRun::finish_sends() { simulation_->engine().synchronize(); }
 
-void EmbeddedRun::take_step(std::optional<double> end) {
+bool EmbeddedRun::take_step(std::optional<double> end, const Interrupt& interrupt) {
     readings_.reset();
     try {
-        simulation_.step_towards(end);
+        return simulation_->step_towards(end, interrupt && interrupt() ? 1 : 0) == 0;
     } catch (...) {
         failed_step_ = std::current_exception();
         throw;

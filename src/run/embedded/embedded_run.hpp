@@ -21,18 +21,31 @@ public:
     EmbeddedRun(Setup setup, const std::optional<std::filesystem::path>& folder,
                 const ResumePoint& point, const Communicator& ranks);
 
-    const Communicator& ranks() const { return run_.ranks(); }
-    const Problem& problem() const { return run_.problem(); }
-    const Clock& clock() const { return simulation_.clock(); }
+    const Communicator& ranks() const { return run_->ranks(); }
+    const Problem& problem() const { return run_->problem(); }
+    const Clock& clock() const { return simulation_->clock(); }
     Box owned() const { return owned_; }
 
-    void step(std::int64_t steps);
-    void advance(double time);
+    // Asked before each step. If it is true on any rank, that step is the last, and these give
+    // false.
+    using Interrupt = std::function<bool()>;
+    bool step(std::int64_t steps, const Interrupt& interrupt = {});
+    bool advance(double time, const Interrupt& interrupt = {});
 
     void get_field(const std::string& name, double* values, Int3 extent);
     void set_field(const std::string& name, const double* values, Int3 extent);
 
     double diagnostic(const std::string& name);
+    // Sets a key of the case, and compiles what that changes. On failure all stays as it was.
+    void change(const std::string& assignment);
+
+    // Compiles an expression, unless it is among the latest, and gives its shape.
+    const Evaluation& prepare_to_evaluate(const std::string& expression);
+    // Its components, one after another: a number each, or this rank's cells.
+    void evaluate(const std::string& expression, double* values);
+
+    std::vector<ParticleArray> particles();
+
     void checkpoint(const std::filesystem::path& folder);
 
 private:
@@ -42,12 +55,15 @@ private:
     bool changes_a_walled_face_field(int field, const double* values);
     void require_both_faces() const;
     void finish_sends();
-    void take_step(std::optional<double> end);
+    bool take_step(std::optional<double> end, const Interrupt& interrupt);
+    void rebuild(const CaseDocument& document, const std::vector<std::string>& expressions);
 
     Log log_;
     CheckpointFolders folders_;
-    Run run_;
-    Simulation& simulation_;
+    std::shared_ptr<const Hardware> hardware_;
+    std::unique_ptr<Run> run_;
+    Simulation* simulation_;
+    std::vector<std::string> expressions_;  // as in Problem::evaluations
     Box owned_;
     std::optional<Readings> readings_;                  // of the present state
     std::set<std::string> set_fields_, changed_faces_;  // since the time step was chosen

@@ -21,7 +21,7 @@ TimeLoop::TimeLoop(Simulation& simulation, const Placement& placement, OutputFol
       log_(log),
       ranks_(placement.ranks),
       series_(placement, folder_, resumed),
-      checkpoints_(Cadence::every(settings_.output.checkpoint_every)),
+      checkpoints_(Cadence::at(settings_.output.checkpoint_every)),
       checkpoint_step_(resumed != nullptr ? std::optional(resumed->step) : std::nullopt),
       watch_(
           settings_, job,

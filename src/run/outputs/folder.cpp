@@ -15,13 +15,17 @@ namespace larmor {
 namespace {
 
 // The checkpoints come first, so that a kill while clearing leaves nothing to resume from.
-constexpr std::array single_results{
-    checkpoint_files::previous,      checkpoint_files::latest, checkpoint_files::damaged,
-    snapshot_files::index,           run_files::series,        run_files::timeline,
-    snapshot_files::trajectory_index};
-constexpr std::array result_folders{snapshot_files::folder, run_files::spectra,
-                                    run_files::averages,    run_files::slices,
-                                    run_files::histograms,  snapshot_files::trajectories};
+constexpr std::array single_results{checkpoint_files::previous,
+                                    checkpoint_files::latest,
+                                    checkpoint_files::damaged,
+                                    snapshot_files::index,
+                                    run_files::series,
+                                    run_files::timeline,
+                                    snapshot_files::trajectory_index,
+                                    run_files::derived};
+constexpr std::array result_folders{
+    snapshot_files::folder, run_files::spectra,           run_files::averages, run_files::slices,
+    run_files::histograms,  snapshot_files::trajectories, run_files::structure};
 
 std::vector<std::filesystem::path> kept_checkpoints_in(const std::filesystem::path& folder) {
     std::vector<std::filesystem::path> names;

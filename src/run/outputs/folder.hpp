@@ -14,12 +14,14 @@ enum class Reuse { refuse, resume, overwrite };
 
 namespace run_files {
 inline constexpr const char* series = "series.csv";
+inline constexpr const char* derived = "derived.csv";
 inline constexpr const char* log = "run.log";
 inline constexpr const char* timeline = "timeline.json";
 inline constexpr const char* spectra = "spectra";
 inline constexpr const char* averages = "averages";
 inline constexpr const char* slices = "slices";
 inline constexpr const char* histograms = "histograms";
+inline constexpr const char* structure = "structure";
 inline constexpr const char* stop = "STOP";
 }  // namespace run_files
 

@@ -1,5 +1,6 @@
 #include "run/outputs/record_output.hpp"
 
+#include <algorithm>
 #include "comm/together.hpp"
 #include "io/records.hpp"
 #include "run/outputs/recorders.hpp"
@@ -9,11 +10,12 @@ namespace {
 
 class RecordOutput final : public Output {
 public:
-    // Without an interval there is no recorder.
-    RecordOutput(const OutputFolder& folder, std::optional<double> interval, Recorder recorder,
-                 SampleGroups groups, const RunRecord* resumed, Communicator ranks)
+    // Without times there is no recorder.
+    RecordOutput(const OutputFolder& folder, const std::optional<OutputTimes>& times,
+                 Recorder recorder, SampleGroups groups, const RunRecord* resumed,
+                 Communicator ranks)
         : bookmark_(folder.path.filename().string() + "_files"),
-          cadence_(Cadence::every(interval)),
+          cadence_(Cadence::at(times)),
           take_(std::move(recorder.take)),
           groups_(groups),
           ranks_(std::move(ranks)) {
@@ -63,13 +65,18 @@ std::vector<std::unique_ptr<Output>> make_record_outputs(const Placement& placem
     const AnalysisSettings& settings = placement.problem.settings.analysis;
     const AnalysisPlan& plan = placement.problem.analysis;
     std::vector<std::unique_ptr<Output>> outputs;
-    const auto add = [&](const char* name, std::optional<double> interval,
+    const auto add = [&](const char* name, const std::optional<OutputTimes>& times,
                          const SampledValues& values, const auto& make_recorder) {
-        Recorder recorder = interval ? make_recorder(placement, team) : Recorder{};
+        Recorder recorder = times ? make_recorder(placement, team) : Recorder{};
         if (const Geometry& grid = placement.problem.settings.grid; grid.is_curved())
             recorder.layout.coordinate_system = grid.coordinates_name();
+        // A quantity of the user's may have either name.
+        if (std::ranges::count(values.labels, "parameters", &Label::name) == 0)
+            recorder.layout.parameters = placement.problem.parameters;
+        if (std::ranges::count(values.labels, "constants", &Label::name) == 0)
+            recorder.layout.constants = placement.problem.constants;
         outputs.push_back(std::make_unique<RecordOutput>(
-            OutputFolder{folder.path / name, folder.lock}, interval, std::move(recorder),
+            OutputFolder{folder.path / name, folder.lock}, times, std::move(recorder),
             values.groups, resumed, placement.ranks));
     };
     add(run_files::spectra, settings.spectra.every, plan.spectra,
@@ -80,6 +87,7 @@ std::vector<std::unique_ptr<Output>> make_record_outputs(const Placement& placem
     add(run_files::averages, settings.averages.every, plan.averages, averages_recorder);
     add(run_files::slices, settings.slices.every, plan.slices, slices_recorder);
     add(run_files::histograms, settings.histograms.every, plan.histograms, histograms_recorder);
+    add(run_files::structure, settings.structure.every, plan.structure, structure_recorder);
     return outputs;
 }
 

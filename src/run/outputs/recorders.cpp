@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 #include <numeric>
 
 #include "analysis/averages.hpp"
 #include "analysis/harmonics.hpp"
 #include "analysis/slicer.hpp"
 #include "analysis/spectra.hpp"
+#include "analysis/structure.hpp"
 #include "spectral/choose_fft.hpp"
 
 namespace larmor {
@@ -153,30 +155,91 @@ Recorder histograms_recorder(const Placement& placement, const Team& team) {
     const Geometry& grid = placement.problem.settings.grid;
     const auto count = grid.is_uniform() ? RecordArray::Type::int64 : RecordArray::Type::float64;
     const AnalysisPlan& plan = placement.problem.analysis;
+    const std::size_t plain = plan.histograms.labels.size() - plan.joint_histograms;
     RecordLayout layout;
     for (std::size_t value = 0; const auto& [name, text] : plan.histograms.labels) {
-        const std::int64_t bins = plan.binnings[value++].bins;
-        layout.arrays.insert(layout.arrays.end(),
-                             {{name + "/edges", text, "t edge", {bins + 1}},
-                              {name + "/counts", "the cells in each bin", "t bin", {bins}, count},
-                              {name + "/below", "the cells below the first edge", "t", {}, count},
-                              {name + "/above", "the cells above the last edge", "t", {}, count},
-                              {name + "/nan", "the cells whose value is NaN", "t", {}, count}});
+        const std::int64_t bins = plan.binnings[value].bins;
+        layout.arrays.push_back({name + "/edges", text, "t edge", {bins + 1}});
+        if (value++ < plain) {
+            layout.arrays.insert(
+                layout.arrays.end(),
+                {{name + "/counts", "the cells in each bin", "t bin", {bins}, count},
+                 {name + "/below", "the cells below the first edge", "t", {}, count},
+                 {name + "/above", "the cells above the last edge", "t", {}, count}});
+        } else {
+            const std::int64_t rows = plan.binnings[value].bins;
+            value += 2;
+            layout.arrays.insert(
+                layout.arrays.end(),
+                {{name + "/edges_against", text, "t edge_against", {rows + 1}},
+                 {name + "/counts",
+                  "the cells in each bin",
+                  "t bin_against bin",
+                  {rows, bins},
+                  count},
+                 {name + "/outside", "the cells outside either range", "t", {}, count}});
+        }
+        layout.arrays.push_back({name + "/nan", "the cells whose value is NaN", "t", {}, count});
     }
+
     const auto histograms = std::make_shared<Histograms>(plan.binnings, team, grid);
-    return {
-        layout, [histograms](CellValues& values) {
-            Recorder::Arrays arrays;
-            for (const Histogram& found : histograms->compute(values)) {
-                arrays.push_back(found.edges);
-                for (double& cells : arrays.emplace_back(found.counts.begin(), found.counts.end()))
-                    cells /= histograms->unit();
-                for (const std::int64_t outside : {found.below, found.above, found.nan}) {
-                    arrays.push_back({static_cast<double>(outside) / histograms->unit()});
+    return {layout, [histograms, plain](CellValues& values) {
+                Recorder::Arrays arrays;
+                const auto add_cells = [&](const std::vector<std::int64_t>& counts) {
+                    for (double& cells : arrays.emplace_back(counts.begin(), counts.end()))
+                        cells /= histograms->unit();
+                };
+                for (std::size_t value = 0; const Histogram& found : histograms->compute(values)) {
+                    const bool is_plain = value < plain,
+                               is_of_bins = !is_plain && (value - plain) % 3 == 2;
+                    ++value;
+                    if (!is_of_bins) arrays.push_back(found.edges);
+                    if (!is_plain && !is_of_bins) continue;
+                    add_cells(found.counts);
+                    add_cells({found.below});
+                    if (is_plain) add_cells({found.above});
+                    add_cells({found.nan});
                 }
-            }
-            return arrays;
-        }};
+                return arrays;
+            }};
+}
+
+Recorder structure_recorder(const Placement& placement, const Team& team) {
+    const std::vector<Label>& labels = placement.problem.analysis.structure.labels;
+    const Geometry& grid = placement.problem.settings.grid;
+    const StructureRequest& request = placement.problem.settings.analysis.structure_request;
+    RecordLayout layout;
+    std::map<std::string, std::vector<std::int64_t>> shapes;  // by group
+    for (int axis = 0; axis < 3; ++axis) {
+        std::vector<double> lengths;
+        for (const int cells : request.separations.at(axis))
+            lengths.push_back(cells * grid.spacing(axis));
+        if (lengths.empty()) continue;
+        const std::string group = fmt::format("{}/", axis_name(axis));
+        shapes[group] = {std::ssize(request.orders), std::ssize(lengths)};
+        layout.coordinates.push_back({group + "l", lengths});
+        layout.coordinates.push_back(
+            {group + "order", {request.orders.begin(), request.orders.end()}});
+    }
+    for (const auto& [name, text] : labels) {
+        for (const auto& [group, shape] : shapes) {
+            layout.arrays.push_back({group + name,
+                                     "the moments of the size of an increment of " + text,
+                                     "t order l", shape});
+            layout.arrays.push_back({group + name + "_signed",
+                                     "the moments of an increment of " + text, "t order l", shape});
+        }
+    }
+
+    const auto functions =
+        std::make_shared<StructureFunctions>(request, grid, placement.decomposition, team);
+    return {layout, [&labels, functions](CellValues& values) {
+                Recorder::Arrays arrays;
+                for (int value = 0; value < std::ssize(labels); ++value)
+                    std::ranges::move(functions->compute(values, value),
+                                      std::back_inserter(arrays));
+                return arrays;
+            }};
 }
 
 }  // namespace larmor

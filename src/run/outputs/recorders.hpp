@@ -29,5 +29,6 @@ Recorder degree_spectra_recorder(const Placement& placement, const Team& team);
 Recorder averages_recorder(const Placement& placement, const Team& team);
 Recorder slices_recorder(const Placement& placement, const Team& team);
 Recorder histograms_recorder(const Placement& placement, const Team& team);
+Recorder structure_recorder(const Placement& placement, const Team& team);
 
 }  // namespace larmor

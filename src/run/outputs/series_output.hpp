@@ -33,7 +33,8 @@ private:
 
     Communicator ranks_;
     Cadence cadence_;
-    std::optional<SeriesWriter> writer_;  // on the first rank
+    double kf_;
+    std::optional<SeriesWriter> writer_, derived_;  // on the first rank
     Readings latest_;
     bool on_cadence_ = false;
 };

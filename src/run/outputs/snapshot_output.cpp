@@ -14,6 +14,7 @@ SnapshotOptions snapshot_options(const Problem& problem, const RunRecord* resume
                                  const FolderLock& lock, const char* series) {
     SnapshotOptions options{.precision = problem.settings.output.snapshot_precision,
                             .parameters = problem.parameters,
+                            .constants = problem.constants,
                             .lock = lock,
                             .series = series};
     if (resumed != nullptr) {
@@ -28,9 +29,9 @@ SnapshotOptions snapshot_options(const Problem& problem, const RunRecord* resume
 SnapshotOutput::SnapshotOutput(const Placement& placement, const OutputFolder& folder,
                                const RunRecord* resumed, Kind kind)
     : kind_(kind),
-      cadence_(Cadence::every(kind == Kind::fields
-                                  ? placement.problem.settings.output.snapshot_every
-                                  : placement.problem.settings.output.trajectories_every)),
+      cadence_(Cadence::at(kind == Kind::fields
+                               ? placement.problem.settings.output.snapshot_every
+                               : placement.problem.settings.output.trajectories_every)),
       group_(placement.problem.snapshot_group),
       writer_(folder.path,
               snapshot_options(placement.problem, resumed, folder.lock, series_name(kind)),

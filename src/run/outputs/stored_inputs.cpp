@@ -80,10 +80,14 @@ void store_inputs(const Problem& problem, const fs::path& folder, bool replace) 
         write_atomically(folder / copies[i], problem.sources[i].text);
     }
     CaseDocument document = problem.document;
+    std::map<fs::path, std::string> tables;
     for (std::size_t i = 0; i < copies.size(); ++i) {
-        if (problem.sources[i].shipped) continue;
-        for (const std::string& key : problem.sources[i].keys) document.set_text(key, copies[i]);
+        const acc::SourceText& source = problem.sources[i];
+        if (source.shipped) continue;
+        for (const std::string& key : source.keys) document.set_text(key, copies[i]);
+        if (!source.table.empty()) tables[source.table] = copies[i];
     }
+    document.use_copied_tables(tables);
     const fs::path stored = folder / stored_case_name(folder, replace);
     write_atomically(stored,
                      fmt::format("{}\n{}", heading_for(document, stored), document.render()));
@@ -100,6 +104,13 @@ bool is_stored_case(const fs::path& file) {
     const fs::path folder = file.parent_path();
     return file.filename() == stored_case_name(folder, true) && fs::exists(folder / model_folder) &&
            heading_of(file).starts_with(stored_case_heading);
+}
+
+std::optional<fs::path> stored_case_in(const fs::path& folder) {
+    if (!is_directory(folder)) return std::nullopt;
+    const fs::path beside = folder / "case.used.toml",
+                   file = fs::exists(beside) ? beside : folder / "case.toml";
+    return fs::exists(file) ? std::optional(file) : std::nullopt;
 }
 
 std::optional<fs::path> original_case_of(const fs::path& folder) {

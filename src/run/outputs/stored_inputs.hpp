@@ -18,6 +18,9 @@ std::vector<std::filesystem::path> stored_inputs_in(const std::filesystem::path&
 // Whether this is the case that a run stored in its folder.
 bool is_stored_case(const std::filesystem::path& file);
 
+// The case that a run's folder holds, if it is one.
+std::optional<std::filesystem::path> stored_case_in(const std::filesystem::path& folder);
+
 // The case file that the folder's run was last given, other than its stored one, if that is known.
 std::optional<std::filesystem::path> original_case_of(const std::filesystem::path& folder);
 

@@ -12,6 +12,7 @@
 #include "analysis/slicer.hpp"
 #include "analysis/spectra.hpp"
 #include "device/cuda/cufft.hpp"
+#include "run/setup/joint_bins.hpp"
 
 namespace larmor {
 namespace {
@@ -26,14 +27,22 @@ public:
     AnalysisPlan run(std::vector<std::string>& diagnostics) && {
         const acc::Outputs& offered = model_.outputs();
         add_spectra();
-        plan_.averages = sample("averages", asked_.averages, offered.averages, /*by_volume=*/true);
-        plan_.slices = sample("slices", asked_.slices, offered.slices);
+        Listed averages = list(asked_.averages, offered.averages);
+        if (asked_.averages.every) averages.values = times_volume(averages.values);
+        plan_.averages = sample("averages", averages);
+        plan_.slices = sample("slices", list(asked_.slices, offered.slices));
         add_histograms();
         if (asked_.averages.every) add_planar_columns(diagnostics);
+        add_structure();
         return std::move(plan_);
     }
 
 private:
+    struct Listed {
+        std::vector<Label> labels;
+        std::vector<acc::NamedNode> values;
+    };
+
     Quantity read(const Binding& binding) {
         std::vector<std::string> parts;
         for (const Snippet& part : binding.value) parts.push_back(part.text);
@@ -47,7 +56,7 @@ private:
         std::vector<Quantity> fields;
         for (acc::FieldId id = 0; const acc::Field& field : equations.fields) {
             const acc::NamedNode value{field.name, equations.graph.load(id++)};
-            if (field.is_aux()) continue;
+            if (field.is_aux() || field.is_time_mean) continue;
             if (!as_vectors || !field.group) {
                 fields.push_back({field.name, field.name, {value}});
                 continue;
@@ -87,27 +96,31 @@ private:
         }
     }
 
-    SampledValues sample(const std::string& output, const AnalysisSettings::Quantities& asked,
-                         std::vector<Quantity> quantities, bool by_volume = false) {
+    // What the case asks for, or else the model offers, or else the state.
+    Listed list(const AnalysisSettings::Quantities& asked, std::vector<Quantity> quantities) {
         if (!asked.values.empty()) quantities.clear();
         for (const Binding& binding : asked.values) quantities.push_back(read(binding));
         if (!asked.every) return {};
         if (quantities.empty()) quantities = state_fields();
 
-        std::vector<Label> labels;
-        std::vector<acc::NamedNode> values;
+        Listed listed;
         for (const Quantity& quantity : quantities) {
             for (const acc::NamedNode& value : quantity.components) {
                 const bool is_whole = quantity.components.size() == 1;
-                labels.push_back({value.name, is_whole
-                                                  ? quantity.text
-                                                  : fmt::format("the {} component of {}",
-                                                                value.name.back(), quantity.text)});
-                values.push_back(value);
+                listed.labels.push_back(
+                    {value.name, is_whole ? quantity.text
+                                          : fmt::format("the {} component of {}", value.name.back(),
+                                                        quantity.text)});
+                listed.values.push_back(value);
             }
         }
-        check_labels(output, labels);
-        return {labels, add_groups(by_volume ? times_volume(values) : values)};
+        return listed;
+    }
+
+    SampledValues sample(const std::string& output, const Listed& listed) {
+        if (listed.values.empty()) return {};
+        check_labels(output, listed.labels);
+        return {listed.labels, add_groups(listed.values)};
     }
 
     std::vector<acc::NamedNode> times_volume(std::vector<acc::NamedNode> values) {
@@ -118,12 +131,52 @@ private:
     }
 
     void add_histograms() {
-        plan_.histograms = sample("histograms", asked_.histograms, model_.outputs().slices);
+        Listed listed;
+        if (!asked_.histograms.values.empty() || asked_.joint_histograms.empty())
+            listed = list(asked_.histograms, model_.outputs().slices);
         for (std::size_t i = 0; i < asked_.binnings.size(); ++i) {
             const std::size_t components = read(asked_.histograms.values[i]).components.size();
             plan_.binnings.insert(plan_.binnings.end(), components, asked_.binnings[i]);
         }
-        plan_.binnings.resize(plan_.histograms.labels.size());
+        plan_.binnings.resize(listed.labels.size());
+        for (const AnalysisSettings::Joint& joint : asked_.joint_histograms)
+            add_joint_histogram(joint, listed);
+        plan_.histograms = sample("histograms", listed);
+    }
+
+    void add_joint_histogram(const AnalysisSettings::Joint& joint, Listed& listed) {
+        const Quantity first = read(joint.values[0]), second = read(joint.values[1]);
+        if (first.components.size() + second.components.size() > 2) {
+            throw InputError(
+                joint.values[0].place,
+                "a joint histogram is of two numbers; take a vector's component or its length()");
+        }
+        if (!asked_.histograms.every) return;
+        const std::array nodes{first.components[0].node, second.components[0].node};
+        const acc::NodeId bin = joint_bin(model_.equations().graph, nodes, joint.binnings);
+        const std::int64_t bins = joint.binnings[0].bins * joint.binnings[1].bins;
+        listed.labels.push_back({first.name, first.text + " against " + second.text});
+        listed.values.insert(listed.values.end(), {{"", nodes[0]}, {"", nodes[1]}, {"", bin}});
+        plan_.binnings.insert(plan_.binnings.end(),
+                              {joint.binnings[0],
+                               joint.binnings[1],
+                               {bins, {{-0.5, static_cast<double>(bins) - 0.5}}}});
+        ++plan_.joint_histograms;
+    }
+
+    void add_structure() {
+        const Listed listed = list(asked_.structure, model_.outputs().slices);
+        if (!asked_.structure.every) return;
+        if (!settings_.grid.is_uniform() || settings_.grid.cells.product() == 1) {
+            throw InputError(settings_.place_of("output.structure_every"),
+                             "structure functions need equal distances between cells, and so a "
+                             "uniform Cartesian grid");
+        }
+        std::vector<Label> names{{"l"}, {"order"}};
+        for (const Label& label : listed.labels)
+            names.insert(names.end(), {label, {label.name + "_signed"}});
+        check_labels("structure", names);
+        plan_.structure = sample("structure", listed);
     }
 
     acc::Spectrum read_spectrum(const Binding& binding) {
@@ -298,6 +351,10 @@ MemoryUse analysis_bytes(const AnalysisPlan& plan, const Case& settings,
     }
     if (const int values = plan.planar_values()) {
         use += Averages::memory(Averages::keeping(cells, {"x", "y", "z"}), values, on_gpu);
+    }
+    if (!plan.structure.labels.empty()) {
+        use += StructureFunctions::memory(settings.analysis.structure_request, decomposition,
+                                          device == AnalysisDevice::gpu_with_staged_buffers);
     }
     if (plan.slices.labels.empty()) return use;
 

@@ -41,8 +41,11 @@ struct AnalysisPlan {
     SpectraRequest spectra_request;
     std::vector<DegreeSpectrum> degree_spectra;  // on a curved grid; the request has their spheres
 
-    SampledValues averages, slices, histograms;
+    SampledValues averages, slices, structure, histograms;
     std::vector<Binning> binnings;  // by value
+
+    // The last of the histograms' labels. Each has three values: its two, and then their joint_bin.
+    int joint_histograms = 0;
 
     SampleGroups planar_groups;
     std::vector<PlanarColumns> planar_columns;

@@ -1,4 +1,5 @@
 #include "run/setup/case_changes.hpp"
+#include "case/table_paths.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -33,13 +34,17 @@ void flatten(const Entry& table, const std::string& prefix, ValuesByKey& values)
     }
 }
 
-// Parameters go by the value in effect, and the model by its text, not by where it lies.
+// Parameters go by the value in effect, and models and tables by their text, not by where they lie.
 ValuesByKey settings_by_key(const std::string& case_text,
                             const std::vector<std::pair<std::string, std::string>>& parameters) {
     ValuesByKey values;
     flatten(CaseDocument::from_text(case_text, "the checkpoint's case", {}).root(), "", values);
     values.erase("model");
     for (const auto& [name, value] : parameters) values["parameters." + name] = value;
+    for (auto& [key, value] : values)
+        value = with_table_paths(value, [](const std::string& path) {
+            return std::filesystem::path(path).filename().string();
+        });
     return values;
 }
 

@@ -48,7 +48,9 @@ void Log::item(const std::string& label, const std::string& text) {
     note(fmt::format("{:<10} {}", label, text));
 }
 
-void Log::warn(const std::string& line) { say(warnings_, "warning: " + line); }
+void Log::warn(const std::string& line) {
+    if (warned_.insert(line).second) say(warnings_, "warning: " + line);
+}
 
 void Log::record(const std::string& line) {
     if (!file_) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "io/growing_file.hpp"
@@ -21,7 +22,7 @@ public:
 
     void note(const std::string& line);
     void item(const std::string& label, const std::string& text);
-    void warn(const std::string& line);
+    void warn(const std::string& line);    // once
     void record(const std::string& line);  // for the file alone
 
     // Columns of the terminal that the notes go to, or 0 if they go elsewhere.
@@ -38,6 +39,7 @@ private:
     std::FILE* warnings_;
     std::shared_ptr<GrowingFile> file_;
     std::string waiting_;
+    std::set<std::string> warned_;
     bool status_shown_ = false;
 };
 

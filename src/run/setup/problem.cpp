@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <numbers>
 
@@ -59,7 +60,8 @@ public:
             seeded.insert(seeded.end(), names.begin(), names.end());
         }
         for (const auto& assignment :
-             model_.initial_values(settings_.initial.values, over_file, seeded)) {
+             model_.initial_values(settings_.initial.values, over_file, seeded,
+                                   stored.value_or(std::vector<std::string>{}))) {
             const std::vector<acc::Field>& fields = model_.equations().fields;
             const std::string& name = fields[assignment.field].name;
             const acc::FieldId declared = fields[assignment.field].lower.value_or(assignment.field);
@@ -77,6 +79,12 @@ public:
     void add_seeds() {
         for (const SeedSettings& seed : settings_.initial.seeds) {
             const std::vector<std::string> names = components_of(seed.field, model_.equations());
+            if (const auto set =
+                    model_.fields_set_by({seed.field, seed.place, {{"0", seed.place}}});
+                set != names)
+                throw InputError(
+                    seed.place,
+                    fmt::format("only a stored field can be a random seed; use {}", set.front()));
             if (!has_name(problem_.initialized, names.front())) continue;
             const std::vector<acc::Field>& fields = model_.equations().fields;
             if (std::ranges::find(fields, names.front(), &acc::Field::name)->shape.face_axis) {
@@ -167,44 +175,91 @@ public:
         problem_.analysis = plan_analysis(settings_, model_, workload_, problem_.diagnostics);
     }
 
+    // A file's time means are those of another run.
+    void restart_time_means() {
+        acc::Equations& equations = model_.equations();
+        for (acc::FieldId id = 0; id < std::ssize(equations.fields); ++id) {
+            if (equations.fields[id].is_time_mean)
+                workload_.initial.push_back({id, equations.graph.constant(0)});
+        }
+    }
+
+    // Of the tables that were asked for since the last call.
+    TableChecks add_table_checks(bool is_resumed) {
+        TableChecks checks;
+        std::vector<acc::NodeId> nodes;
+        for (; checked_tables_ < model_.table_ranges().size(); ++checked_tables_) {
+            const acc::TableRange& range = model_.table_ranges()[checked_tables_];
+            if (is_resumed && range.is_of_first_state) continue;
+            checks.ranges.push_back(range);
+            nodes.insert(nodes.end(), {range.least, range.greatest});
+        }
+        if (!nodes.empty()) checks.group = add_group(workload_.measurements, nodes);
+        return checks;
+    }
+
+    // It may not stop a later step, so its tables are checked only when it is evaluated.
+    void add_evaluation(const std::string& text) {
+        const std::vector<acc::Requirement> requirements = model_.equations().requirements;
+        const std::vector<acc::NamedNode> values =
+            model_.expression({text, {"the expression", 1, 1, text}});
+        model_.equations().requirements = requirements;
+        Evaluation evaluation{.components = static_cast<int>(values.size()),
+                              .table_checks = add_table_checks(false)};
+        std::vector<acc::NodeId> nodes;
+        for (const acc::NamedNode& value : values) {
+            nodes.push_back(value.node);
+            evaluation.is_of_cells |= model_.equations().graph[value.node].depends_on(acc::on_cell);
+        }
+        evaluation.group = evaluation.is_of_cells ? add_group(workload_.samples, values)
+                                                  : add_group(workload_.measurements, nodes);
+        problem_.evaluations.push_back(std::move(evaluation));
+    }
+
 private:
     Problem& problem_;
     const Case& settings_;
     acc::Model& model_;
     acc::Workload workload_;
+    std::size_t checked_tables_ = 0;
 };
 
 acc::Program lower_case(Problem& problem, acc::Model& model, Purpose purpose,
-                        const std::optional<std::vector<std::string>>& stored_fields,
-                        const std::optional<std::vector<ParticleDataset>>& stored_particles) {
+                        const Continuation& continuation) {
     WorkloadBuilder builder(problem, model);
-    builder.add_initial_values(stored_fields);
+    builder.add_initial_values(continuation.fields);
     builder.add_seeds();
     builder.add_time_step();
     const acc::Equations& equations = model.equations();
-    model.set_forcing_wavenumber(equations.forced_shells.empty()
-                                     ? smallest_wavenumber(problem.settings.grid)
-                                     : equations.shells[equations.forced_shells.front()].mean_k);
-    builder.add_particles(stored_particles);
+    problem.kf = equations.forced_shells.empty()
+                     ? smallest_wavenumber(problem.settings.grid)
+                     : equations.shells[equations.forced_shells.front()].mean_k;
+    model.set_forcing_wavenumber(problem.kf);
+    builder.add_particles(continuation.particles);
     if (purpose == Purpose::run) {
         builder.add_series();
         builder.add_step_limit();
         builder.add_snapshots();
         builder.add_analysis();
     }
+    if (!continuation.fields && problem.settings.initial.file) builder.restart_time_means();
+    problem.table_checks = builder.add_table_checks(continuation.fields.has_value());
+    problem.sources = model.sources();
+    for (const std::string& text : continuation.expressions) builder.add_evaluation(text);
     return acc::lower(model.equations(), builder.workload());
 }
 
 }  // namespace
 
 Problem::Problem(const CaseDocument& case_document, LoadedCase loaded, Purpose purpose,
-                 const std::optional<std::vector<std::string>>& stored_fields,
-                 const std::optional<std::vector<ParticleDataset>>& stored_particles)
+                 const Continuation& continuation)
     : document(case_document),
       settings(std::move(loaded.settings)),
-      sources(loaded.model.sources()),
       parameters(loaded.model.parameter_values()),
-      program(lower_case(*this, loaded.model, purpose, stored_fields, stored_particles)) {
+      constants(loaded.model.constant_values()),
+      program(lower_case(*this, loaded.model, purpose, continuation)) {
+    if (std::ranges::count(constants, "kf", &NamedTexts::value_type::first) == 0)
+        constants.emplace_back("kf", fmt::to_string(kf));
     warnings = loaded.model.warnings();
     warnings.insert(warnings.end(), program.warnings.begin(), program.warnings.end());
     warnings.insert(warnings.end(), particles.warnings.begin(), particles.warnings.end());
@@ -225,8 +280,8 @@ acc::Backend Problem::planned_backend() const {
 }
 
 Cadence Problem::series_cadence() const {
-    const auto& interval = settings.output.series_every;
-    return interval ? Cadence::every(interval) : Cadence::every_steps(default_series_steps);
+    const auto& times = settings.output.series_every;
+    return times ? Cadence::at(times) : Cadence::every_steps(default_series_steps);
 }
 
 }  // namespace larmor

@@ -8,6 +8,7 @@
 #include "acc/emit/target.hpp"
 #include "acc/ir/program.hpp"
 #include "case/case.hpp"
+#include "io/named_texts.hpp"
 #include "run/setup/analysis_plan.hpp"
 #include "run/setup/cadence.hpp"
 #include "run/setup/particle_plan.hpp"
@@ -21,13 +22,31 @@ enum class Purpose {
     stepping,  // no diagnostics, outputs or checks of a fixed dt, so fewer kernels
 };
 
+// The measurement gives the least and the greatest value of each range.
+struct TableChecks {
+    std::optional<int> group;
+    std::vector<acc::TableRange> ranges;
+};
+
+// What a run takes over, and what its caller will ask of it beside the case.
+struct Continuation {
+    std::optional<std::vector<std::string>> fields;  // [initial] sets only the others
+    std::optional<std::vector<ParticleDataset>> particles;
+    std::vector<std::string> expressions;
+};
+
+// One of Continuation::expressions, as a group of the workload.
+struct Evaluation {
+    bool is_of_cells = false;  // a sample, and not a measurement
+    int group = 0, components = 1;
+    TableChecks table_checks;
+};
+
 // A case and its model, checked and lowered to kernels. It needs no device and no ranks.
 struct Problem {
-    // With `stored_fields` the run resumes from a checkpoint that has those fields, and [initial]
-    // sets only the others. Throws InputError.
+    // Throws InputError.
     Problem(const CaseDocument& document, LoadedCase loaded, Purpose purpose,
-            const std::optional<std::vector<std::string>>& stored_fields = std::nullopt,
-            const std::optional<std::vector<ParticleDataset>>& stored_particles = std::nullopt);
+            const Continuation& continuation = {});
 
     Cadence series_cadence() const;
     std::int64_t snapshot_bytes_a_cell() const;
@@ -36,7 +55,8 @@ struct Problem {
     CaseDocument document;
     Case settings;
     std::vector<acc::SourceText> sources;
-    std::vector<std::pair<std::string, std::string>> parameters;
+    NamedTexts parameters, constants;  // the second with kf
+    double kf = 0;
     std::vector<std::string> warnings;
 
     std::vector<std::string> fields;       // those of the state
@@ -52,6 +72,8 @@ struct Problem {
     std::optional<int> limit_group;     // the stable step, to hold against a fixed one
     std::optional<int> snapshot_group;  // without it a snapshot holds the state
     std::optional<SourceTrial> source_trial;
+    TableChecks table_checks;
+    std::vector<Evaluation> evaluations;
     AnalysisPlan analysis;
     ParticlePlan particles;
 

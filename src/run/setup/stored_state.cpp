@@ -46,8 +46,9 @@ FieldMatch require_fields(const Problem& problem, const std::filesystem::path& p
     std::vector<std::string> unset = match.missing;
     std::erase_if(unset, [&](const std::string& name) {
         const std::vector<acc::Field>& fields = problem.program.equations.fields;
-        return std::ranges::count(problem.initialized, name) > 0 ||
-               std::ranges::find(fields, name, &acc::Field::name)->of_forcing;
+        const acc::Field& field = *std::ranges::find(fields, name, &acc::Field::name);
+        return std::ranges::count(problem.initialized, name) > 0 || field.of_forcing ||
+               field.is_time_mean;
     });
     together(ranks, [&] {
         check_face_fields(problem, path, match);

@@ -63,4 +63,18 @@ void fill_values(FieldStore& store, int field, const std::function<double(Int3)>
     }
 }
 
+void copy_values(FieldStore& from, FieldStore& to) {
+    Box plane = from.owned();
+    std::vector<std::byte> bytes(plane.extent().x * plane.extent().y *
+                                 bytes_of(from.geometry().precision));
+    for (int field = 0; field < std::ssize(from.names()); ++field) {
+        for (plane.begin.z = from.owned().begin.z; plane.begin.z < from.owned().end.z;
+             ++plane.begin.z) {
+            plane.end.z = plane.begin.z + 1;
+            from.read(field, plane, bytes);
+            to.write(field, plane, bytes);
+        }
+    }
+}
+
 }  // namespace larmor

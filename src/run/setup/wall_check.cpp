@@ -24,6 +24,13 @@ constexpr double least_noted_jump = 1e-2;
 // A jump stands out from noise and from a steep slope by this many differences between neighbours.
 constexpr double jump_in_differences = 4;
 
+// The state but for its time means, which have no ghost cells. These fields come first.
+acc::FieldId declared_fields(const acc::Equations& equations) {
+    return static_cast<acc::FieldId>(std::ranges::count_if(
+        equations.fields,
+        [](const acc::Field& field) { return !field.is_aux() && !field.is_time_mean; }));
+}
+
 // A rank's cells next to one wall. What lies on other ranks reads as NaN, which no maximum takes.
 class WallSlab {
 public:
@@ -172,7 +179,7 @@ private:
     // A field that is zero may get round-off from the others, through its condition.
     double largest_of_all() {
         double largest = 1;
-        for (acc::FieldId id = 0; id < std::ssize(state_.names()); ++id) {
+        for (acc::FieldId id = 0; id < declared_fields(equations_); ++id) {
             largest = std::max(largest, largest_value(id));
         }
         return largest;
@@ -221,7 +228,7 @@ void check_walls(const Problem& problem, FieldStore& state, double time, double 
         if (wall.is_pole && acc::cells_in_half_turn(equations.geometry) != 0) continue;
         WallSlab slab(equations, wall.side, state, time, dt);
         for (const auto& [id, image] : wall.face_images) checker.check_face(wall, slab, id, image);
-        for (acc::FieldId id = 0; id < std::ssize(problem.fields); ++id) {
+        for (acc::FieldId id = 0; id < declared_fields(equations); ++id) {
             const acc::Field& field = equations.fields[id];
             if (field.lower || field.shape.face_axis == wall.side.axis) continue;
             checker.check_jump(wall, slab, id);

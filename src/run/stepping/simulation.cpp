@@ -11,6 +11,7 @@
 #include "comm/together.hpp"
 #include "io/state_reader.hpp"
 #include "run/setup/stored_state.hpp"
+#include "run/setup/values.hpp"
 #include "run/stepping/divergence.hpp"
 
 namespace larmor {
@@ -106,18 +107,27 @@ void Simulation::start(Log& log) {
     initialize();
     place_particles(initial_particles(problem_, ranks_));
     can_initialize_again_ = !initial.file;
+    check_tables(problem_.table_checks);
     clock_.dt = first_step(std::nullopt);
     compare_with_limit(true, log);
     look_ahead();
 }
 
 void Simulation::resume(const Checkpoint& checkpoint, Log& log) {
-    const RunRecord& record = checkpoint.record;
-    const std::vector<ParticleArray> stored =
-        load_resumed(problem_, checkpoint, state(), ranks_, log);
+    go_on_from(checkpoint.record, load_resumed(problem_, checkpoint, state(), ranks_, log), log);
+}
+
+void Simulation::take_over(Simulation& other, Log& log) {
+    together(ranks_, [&] { copy_values(other.state(), state()); });
+    go_on_from(other.record({}), other.particles(), log);
+}
+
+void Simulation::go_on_from(const RunRecord& record, const std::vector<ParticleArray>& particles,
+                            Log& log) {
     clock_ = {.step = record.step, .time = record.time, .last_dt = record.last_dt};
     if (!problem_.initialized.empty()) initialize();
-    place_particles(stored);
+    place_particles(particles);
+    check_tables(problem_.table_checks);
     clock_.dt = first_step(record.next_dt);
     // An unbroken run would have gone on with this step.
     const bool is_unchanged =
@@ -309,21 +319,34 @@ void Simulation::place_particles(const std::vector<ParticleArray>& stored) {
     engine_.place_particles(problem_.particles.counts, stored, clock_.time);
 }
 
-void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks,
-                            const FolderLock& lock) {
+void Simulation::check_tables(const TableChecks& checks) {
+    if (!checks.group) return;
+    const std::vector<double> asked = engine_.measure(*checks.group, clock_.time, clock_.dt);
+    together(ranks_, [&] {
+        for (std::size_t i = 0; i < asked.size(); ++i) checks.ranges[i / 2].require(asked[i]);
+    });
+}
+
+RunRecord Simulation::record(Bookmarks bookmarks) {
     bookmarks[own_step_key] = checked_step(engine_.inspect(clock_.time));
     if (!problem_.fixed_dt) control_.store(bookmarks);
     lookahead_.store(bookmarks);
-    write_checkpoint(folder, state(),
-                     {.time = clock_.time,
-                      .step = clock_.step,
-                      .last_dt = clock_.last_dt,
-                      .next_dt = clock_.dt,
-                      .case_text = problem_.document.render(),
-                      .sources = problem_.sources,
-                      .parameters = problem_.parameters,
-                      .numbers = std::move(bookmarks)},
-                     ranks_, problem_.settings.output.checkpoint_hints, lock, particles());
+    return {.time = clock_.time,
+            .step = clock_.step,
+            .last_dt = clock_.last_dt,
+            .next_dt = clock_.dt,
+            .case_text = problem_.document.render(),
+            .sources = problem_.sources,
+            .parameters = problem_.parameters,
+            .numbers = std::move(bookmarks),
+            .constants = problem_.constants};
+}
+
+void Simulation::checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks,
+                            const FolderLock& lock) {
+    const RunRecord stored = record(std::move(bookmarks));
+    write_checkpoint(folder, state(), stored, ranks_, problem_.settings.output.checkpoint_hints,
+                     lock, particles());
 }
 
 void Simulation::initialize() {

@@ -34,6 +34,8 @@ public:
 
     void start(Log& log);
     void resume(const Checkpoint& checkpoint, Log& log);
+    // Or go on from another of the same grid, split and fields, as a resume would.
+    void take_over(Simulation& other, Log& log);
 
     // Chooses the time step anew, after state() was written.
     void adopt_state();
@@ -56,6 +58,9 @@ public:
     std::vector<ParticleArray> particles() { return finite(engine_.particles()); }
     std::vector<ParticleArray> followed_particles();
 
+    // Throws InputError if a table is asked for a value outside its rows.
+    void check_tables(const TableChecks& checks);
+
     // Never stores a state that has diverged.
     void checkpoint(const std::filesystem::path& folder, Bookmarks bookmarks,
                     const FolderLock& lock);
@@ -64,6 +69,8 @@ public:
 
 private:
     void initialize();
+    RunRecord record(Bookmarks bookmarks);
+    void go_on_from(const RunRecord& record, const std::vector<ParticleArray>& particles, Log& log);
     void place_particles(const std::vector<ParticleArray>& stored);
     std::vector<ParticleArray> finite(std::vector<ParticleArray> arrays) const;
     StepReport attempt(const Clock& next, std::int64_t signal);

@@ -38,7 +38,7 @@ double cells_in(Int3 extent) { return static_cast<double>(extent.product()); }
 
 struct RecordSize {
     const char* name;
-    std::optional<double> every;
+    std::optional<OutputTimes> every;
     double bytes;
 };
 
@@ -46,7 +46,7 @@ std::vector<RecordSize> record_sizes(const Problem& problem) {
     const Geometry& grid = problem.settings.grid;
     const AnalysisSettings& asked = problem.settings.analysis;
     const AnalysisPlan& plan = problem.analysis;
-    double shells = 0, profile = 0, slice = 0, bins = 0;
+    double shells = 0, profile = 0, slice = 0, bins = 0, increments = 0;
     if (!plan.degree_spectra.empty()) {
         shells = static_cast<double>(Harmonics(grid).degrees()) *
                  number_of(plan.spectra_request.selection.planes);
@@ -60,16 +60,20 @@ std::vector<RecordSize> record_sizes(const Problem& problem) {
     for (const Selection& planes : asked.slice_planes)
         slice += cells_in(planes.extent_in(grid.cells));
     for (const Binning& binning : plan.binnings) bins += 2 * static_cast<double>(binning.bins) + 4;
+    for (const auto& separations : asked.structure_request.separations)
+        increments += number_of(separations) * number_of(asked.structure_request.orders);
     const auto value_bytes = static_cast<double>(bytes_of(grid.precision));
-    return {{"snapshots", problem.settings.output.snapshot_every,
-             static_cast<double>(problem.snapshot_bytes_a_cell()) * cells_in(grid.cells) +
-                 static_cast<double>(problem.particles.state_bytes)},
-            {"trajectories", problem.settings.output.trajectories_every,
-             static_cast<double>(problem.particles.trajectory_bytes)},
-            {"spectra", asked.spectra.every, 8 * shells * number_of(plan.spectra.labels)},
-            {"averages", asked.averages.every, 8 * profile * number_of(plan.averages.labels)},
-            {"slices", asked.slices.every, value_bytes * slice * number_of(plan.slices.labels)},
-            {"histograms", asked.histograms.every, 8 * bins}};
+    return {
+        {"snapshots", problem.settings.output.snapshot_every,
+         static_cast<double>(problem.snapshot_bytes_a_cell()) * cells_in(grid.cells) +
+             static_cast<double>(problem.particles.state_bytes)},
+        {"trajectories", problem.settings.output.trajectories_every,
+         static_cast<double>(problem.particles.trajectory_bytes)},
+        {"spectra", asked.spectra.every, 8 * shells * number_of(plan.spectra.labels)},
+        {"averages", asked.averages.every, 8 * profile * number_of(plan.averages.labels)},
+        {"slices", asked.slices.every, value_bytes * slice * number_of(plan.slices.labels)},
+        {"histograms", asked.histograms.every, 8 * bins},
+        {"structure", asked.structure.every, 16 * increments * number_of(plan.structure.labels)}};
 }
 
 }  // namespace
@@ -89,8 +93,10 @@ Budget budget_of(const Problem& problem) {
             budget.uncounted.emplace_back(record.name);
             return;
         }
-        const double intervals = std::floor(*length.duration / *record.every * (1 + 1e-12));
-        const double records = 1 + std::min(intervals, length.steps.value_or(intervals));
+        const double start = problem.settings.initial.time;
+        const double records =
+            std::min(record.every->count_in(start, start + *length.duration * (1 + 1e-12)),
+                     1 + length.steps.value_or(INFINITY));
         budget.storage.emplace_back(record.name, records * record.bytes);
     };
     for (const RecordSize& record : record_sizes(problem)) add(record);

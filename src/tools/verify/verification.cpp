@@ -179,7 +179,8 @@ Verification compare_steps(Setup setup, bool takes_short_step, const Communicato
     // The reference solver needs the start of other ranks' cells too, so the host draws it.
     const std::vector<std::string> names = reference_field_names(parameters);
     Log silent;
-    Run run(std::move(setup), {.purpose = Purpose::stepping, .given_fields = names}, ranks, silent);
+    Run run(std::move(setup), {.purpose = Purpose::stepping, .given = {.fields = names}}, ranks,
+            silent);
     const Problem& problem = run.problem();
     together(ranks, [&] {
         if (std::ranges::is_permutation(problem.fields, names)) return;

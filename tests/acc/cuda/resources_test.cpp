@@ -1,6 +1,7 @@
 // What NVIDIA's compiler makes of the MHD kernels.
 
 #include "acc/emit/ghosts.hpp"
+#include "acc/emit/particles.hpp"
 #include "acc/emit/ring_filter.hpp"
 #include "doubles/real_nvrtc.hpp"
 #include "tests/acc/cuda/mhd_kernels.hpp"
@@ -45,6 +46,21 @@ TEST_F(RealNvrtc, StagingBuildsInSinglePrecisionAndWithoutAsynchronousCopies) {
         emitter->source(kernel, emitter->schedule_named(kernel, "32x8x32-staged-march8"));
     // The forcing's six tables.
     EXPECT_EQ(nvrtc->compile(source, "sm_75").resources.shared_bytes, 6 * 64 * 4);
+}
+
+TEST_F(RealNvrtc, TheKernelsOfParticlesBuild) {
+    Settings settings{.geometry = Geometry{.cells = Int3::all(32), .shear = -1}};
+    settings.parameters.push_back({"dust_density", {}, {{"0.1", {}}}});
+    settings.added_models = {{"dust"}};
+    Model model({"mhd"}, settings);
+    const Program program = lower(model.equations(), {.adaptive = true, .particles = {{}}});
+    const Layout layout = emitter_for(program, cuda_target("sm_90"))->layout();
+    std::vector sources{particle_pass_source(program.equations, 0, Backend::cuda, layout)};
+    for (const ParticleKernel& kernel : program.particle_kernels)
+        sources.push_back(particle_kernel_source(program.equations, kernel, Backend::cuda, layout));
+    ASSERT_GT(sources.size(), 3);
+    for (const std::string& source : sources)
+        EXPECT_EQ(nvrtc->compile(source, "sm_90").resources.spill_store_bytes, 0);
 }
 
 TEST_F(RealNvrtc, TheKernelsOfAWholeShellBuild) {

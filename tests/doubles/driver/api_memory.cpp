@@ -92,6 +92,11 @@ Result cuMemcpyAsync(Address to, Address from, std::size_t bytes, StreamHandle s
         }
         require(to + bytes <= from || from + bytes <= to, Code::invalid_value,
                 "the ends of the copy overlap");
+        if (is_allocated(machine, to, bytes, Side::pinned)) {
+            machine.settings.download_bytes -= static_cast<std::int64_t>(bytes);
+            require(machine.settings.download_bytes >= 0, Code::invalid_value,
+                    "more is copied to the host than LARMOR_DOUBLE_DOWNLOADS allows");
+        }
         machine.submit(stream, [=] { std::memcpy(pointer_to(to), pointer_to(from), bytes); });
     });
 }

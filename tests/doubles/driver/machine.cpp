@@ -42,7 +42,8 @@ void Machine::initialize() {
                 .capability = static_cast<int>(setting("CAPABILITY", 90)),
                 .driver_version = static_cast<int>(setting("DRIVER_VERSION", 13000)),
                 .registers = static_cast<int>(setting("REGISTERS", 32)),
-                .memory_bytes = setting("MEMORY", std::int64_t{8} << 30)};
+                .memory_bytes = setting("MEMORY", std::int64_t{8} << 30),
+                .download_bytes = setting("DOWNLOADS", std::int64_t{1} << 62)};
     const auto seed = static_cast<std::uint64_t>(setting("SEED", 0));
     random.seed(seed);
     queue.set_order(static_cast<Order>(seed % 4));

@@ -31,6 +31,7 @@ struct Settings {
     int driver_version = 0;
     int registers = 0;
     std::int64_t memory_bytes = 0;
+    std::int64_t download_bytes = 0;  // that may still be copied to the host
 
     int max_shared_bytes() const;
 };

@@ -1,0 +1,22 @@
+#include "acc/ir/data_table.hpp"
+
+#include "acc/prelude/table_rows.hpp"
+
+namespace larmor::acc {
+
+std::shared_ptr<const DataTable> DataTable::make(std::vector<double> knots,
+                                                 std::vector<double> values) {
+    auto table = std::make_shared<DataTable>();
+    table->knots = std::move(knots);
+    table->values = std::move(values);
+    table->derivative = std::make_shared<DataTable>(*table);
+    return table;
+}
+
+double DataTable::at(double place) const {
+    return prelude::TableRows{knots.data(), values.data(), static_cast<int>(knots.size()),
+                              !derivative}
+        .at(place);
+}
+
+}  // namespace larmor::acc
