@@ -17,8 +17,6 @@
 namespace larmor {
 namespace {
 
-constexpr std::size_t max_text_bytes = std::size_t{1} << 20U;
-
 [[noreturn]] void refuse_text(const std::string& name, const std::string& reason) {
     throw InputError(Place{.file = name}, reason);
 }
@@ -90,27 +88,28 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path) {
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_mebibytes) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
         refuse_text(path.string(), "this is a folder, not a file");
     }
     std::ifstream file(path, std::ios::binary);
     std::string bytes;
-    for (std::array<char, 1U << 14U> block; file && bytes.size() <= max_text_bytes;) {
+    for (std::array<char, 1U << 14U> block; file && bytes.size() <= most_mebibytes << 20U;) {
         file.read(block.data(), block.size());
         bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
     }
     if (!file.is_open() || file.bad()) {
         refuse_text(path.string(), "cannot read it: " + std::generic_category().message(errno));
     }
-    return decode_text(bytes, path.string());
+    return decode_text(bytes, path.string(), most_mebibytes);
 }
 
-std::string decode_text(std::string_view bytes, const std::string& name) {
+std::string decode_text(std::string_view bytes, const std::string& name,
+                        std::size_t most_mebibytes) {
     if (bytes.starts_with("\x89HDF")) refuse_text(name, "this is an HDF5 file, not a text file");
-    if (bytes.size() > max_text_bytes) {
-        refuse_text(name, "too large: a model, a case or a table may have at most 1 MiB");
+    if (bytes.size() > most_mebibytes << 20U) {
+        refuse_text(name, fmt::format("too large: it may have at most {} MiB", most_mebibytes));
     }
     const std::string decoded = to_utf8(without_utf8_marks(bytes), name);
     std::string_view rest = without_utf8_marks(decoded);

@@ -1,8 +1,10 @@
 #include "acc/ir/axis_table.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 
+#include "base/fingerprint.hpp"
 #include "base/lagrange.hpp"
 
 namespace larmor::acc {
@@ -17,6 +19,8 @@ AxisTable::AxisTable(const std::vector<double>& by_cell)
           const auto cell = static_cast<std::int64_t>(place);
           return by_cell[std::clamp<std::int64_t>(cell, 0, std::ssize(by_cell) - 1)];
       }) {}
+
+std::uint64_t AxisTable::digest() const { return fingerprint(fmt::format("{}", values_)); }
 
 double AxisTable::at(double place) const {
     constexpr int points = 6;

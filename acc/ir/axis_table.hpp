@@ -22,6 +22,7 @@ public:
 
     // Exact at centres and faces, interpolated between them, and constant beyond the margin.
     double at(double place) const override;
+    std::uint64_t digest() const override;
 
 private:
     std::vector<double> values_;  // half a cell apart

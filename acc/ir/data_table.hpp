@@ -13,6 +13,7 @@ struct DataTable final : Table {
                                                  std::vector<double> values);
 
     double at(double place) const override;
+    std::uint64_t digest() const override;
 
     std::vector<double> knots, values;
     SharedTable derivative;  // null in a table that is one

@@ -56,6 +56,7 @@ struct Field {
     bool is_scratch = false;    // holds what a mean is being taken of
     bool of_forcing = false;    // a file that lacks it leaves it zero
     bool is_time_mean = false;  // likewise, and a new run starts it at zero
+    bool is_projected = false;  // by `fix v = solenoidal(v)`, which the first state gets too
 
     std::optional<Making> making;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 namespace larmor::acc {
@@ -10,6 +11,7 @@ public:
     virtual ~Table() = default;
 
     virtual double at(double place) const = 0;
+    virtual std::uint64_t digest() const = 0;  // of its values
 
     // It is a factor of the terms that curvature adds to derivatives.
     bool is_curvature = false;

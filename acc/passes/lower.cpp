@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "acc/passes/add_scratch_fields.hpp"
+#include "acc/passes/date_time_means.hpp"
 #include "acc/passes/extract_arguments.hpp"
 #include "acc/passes/fill_halos.hpp"
 #include "acc/passes/filter_rings.hpp"
@@ -38,6 +39,7 @@ Program lower(Equations equations, Workload workload, const PassObserver& observ
 
     run("settle made fields",
         [&](Program& whole) { settle_made_fields(whole.equations, workload); });
+    run("date time means", [](Program& whole) { date_time_means(whole.equations); });
     run("fold powers", [](Program& whole) { fold_powers(whole.equations); });
     run("keep costly values", [](Program& whole) { keep_costly_values(whole.equations); });
     std::vector<std::vector<ParticleStore>> particle_substeps;

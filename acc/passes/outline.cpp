@@ -37,6 +37,7 @@ public:
         const std::optional<int> next = add(storing("replace", rules(&Field::next)));
         program_.initial.name = "initial values";
         append(program_.initial, add(storing("initialize", workload_.initial)), "initial values");
+        append(program_.initial, add(storing("correct", projections())), "first projection");
         inspect_ = add(inspecting(program_.new_kernel("inspect")));
 
         outline_step(substeps, next);
@@ -141,6 +142,17 @@ private:
         std::vector<Assignment> found;
         for (FieldId field = 0; field < std::ssize(fields_); ++field) {
             if (const auto& value = fields_[field].*rule) found.push_back({field, *value});
+        }
+        return found;
+    }
+
+    // Under shear the rule has become a `next`.
+    std::vector<Assignment> projections() const {
+        std::vector<Assignment> found;
+        for (FieldId id = 0; id < std::ssize(fields_); ++id) {
+            const Field& field = fields_[id];
+            if (field.is_projected)
+                found.push_back({id, field.fix ? *field.fix : field.next.value()});
         }
         return found;
     }

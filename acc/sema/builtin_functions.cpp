@@ -42,6 +42,7 @@ Value builtin_varying(const BuiltinCall& call) {
     call.environment.need_geometry(call.name());
     expect_numeric(call.arguments[0], call.name().text, call.at(0));
     const int axis = call.axis(1);
+    refuse_stencil_of_particles(call.graph, call.arguments[0], call.at(0));
     const unsigned causes = dependence_on_axis(axis) | on_fields | on_random;
     return call.arguments[0].map([&](NodeId node) {
         const bool varies =
@@ -202,6 +203,13 @@ Value builtin_at_wall(const BuiltinCall& call) {
     });
 }
 
+Value builtin_is_overridden(const BuiltinCall& call) {
+    const Node field = call.graph[call.arguments[0].node()];
+    if (field.op != Op::load) throw SourceError(call.at(0), "is_overridden() takes a field");
+    return Value::condition(
+        call.graph.constant(ghost_cell(call).overridden.contains(field.id) ? 1 : 0));
+}
+
 template <SolveKind Kind>
 Value builtin_solve(const BuiltinCall& call) {
     return builtin_inverse_laplace(call, Kind);
@@ -213,7 +221,7 @@ struct BuiltinFunction {
     Value (*call)(const BuiltinCall&);
 };
 
-constexpr std::array<BuiltinFunction, 48> builtin_functions{{
+constexpr std::array<BuiltinFunction, 49> builtin_functions{{
     {"vec3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::number); }},
     {"mat3", {3}, [](const BuiltinCall& call) { return stack_arguments(call, Type::vector); }},
     {"component", {2}, builtin_component},
@@ -268,6 +276,7 @@ constexpr std::array<BuiltinFunction, 48> builtin_functions{{
      {0},
      [](const BuiltinCall& call) { return call.constant(ghost_cell(call).staggered ? 1 : 0); }},
     {"at_wall", {1}, builtin_at_wall},
+    {"is_overridden", {1}, builtin_is_overridden},
 }};
 
 template <typename Entry>

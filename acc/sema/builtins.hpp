@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -34,6 +35,9 @@ struct GhostCell {
     bool staggered = false;  // it is a face parallel to the wall, which is itself layer 0
     int uses = 0;            // by built-in functions
 
+    std::set<FieldId>
+        overridden;  // fields that the case gives another condition than their default
+
     // The layer of the cell that holds it.
     int cell_layer() const { return layer + (staggered && side.sign > 0 ? 1 : 0); }
 };
@@ -57,7 +61,8 @@ struct Environment {
     std::map<NodeId, Location> reductions;  // where the user last wrote each
     std::vector<ProjectionUse> projections;
     TableFiles tables;
-    std::vector<std::pair<NodeId, bool>> guards;  // the conditions of `?` under which this is read
+    std::function<NodeId(FieldId)> rate_of_field;  // the sum of its ddt rules, as they are written
+    std::vector<std::pair<NodeId, bool>> guards;   // the conditions of `?` under which this is read
     std::set<std::pair<int, int>> set_particle_rates;  // by species and variable, with '='
     // The points of a sample along each axis, by species. "" is for those that aren't named.
     std::map<std::string, int> sample_points;

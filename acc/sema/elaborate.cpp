@@ -16,6 +16,26 @@
 namespace larmor::acc {
 namespace {
 
+// It is read from the rules themselves, since it may be asked for before they have been added up.
+NodeId written_rate(Expander& expander, const LoadedModel& model, FieldId field) {
+    Graph& graph = expander.graph();
+    NodeId sum = graph.constant(0);
+    for (const Symbol& symbol : model.declarations(Declaration::Kind::ddt)) {
+        const Declaration& rule = *symbol.declaration;
+        if (rule.name.owner() || !expander.is_active(symbol)) continue;
+        std::vector<FieldId> fields = fields_named(expander, rule.name, *symbol.module);
+        if (rule.member && fields.size() == 3) fields = {fields[axis_of(*rule.member)]};
+        const auto found = std::ranges::find(fields, field);
+        if (found == fields.end()) continue;
+        const Value term = convert_to(graph, expander.expand(*rule.value, *symbol.module),
+                                      fields.size() == 1 ? Type::number : Type::vector, "this rule",
+                                      rule.value->at);
+        sum = graph.apply(rule.update == Update::subtract ? Op::sub : Op::add, sum,
+                          term.storage.at(found - fields.begin()));
+    }
+    return sum;
+}
+
 class Elaborator {
 public:
     using Kind = Declaration::Kind;
@@ -31,6 +51,8 @@ public:
         for_each(Kind::field, &Elaborator::complete_faces);
         for_each(Kind::particles, &Elaborator::define);
         for_each(Kind::particle_field, &Elaborator::define);
+        expander_.environment().rate_of_field =
+            std::bind_front(written_rate, std::ref(expander_), std::cref(model_));
         for_each(Kind::param, &Elaborator::check);
         refuse_duplicates();
         std::vector<std::string> warnings = run_checks(expander_, model_);

@@ -214,6 +214,7 @@ Value Expander::expand_shift(const Expression& shift, Frame& frame) {
             return expand_name(*member, frame);
     }
     const Value value = expand(*shift.operands[0], frame);
+    refuse_stencil_of_particles(graph(), value, shift.at);
     const auto written = std::span(shift.operands).subspan(1);
     const Value first = expand(*written[0], frame);
     const bool by_vector = written.size() == 1 && first.type == Type::vector;

@@ -127,10 +127,11 @@ private:
             if (need.kind != Declaration::Kind::needs ||
                 module.find(NameKind::value, need.name) != nullptr)
                 continue;
-            throw InputError(file.shipped ? asked_at_ : need.name.at.place(),
-                             fmt::format("'{0}' adds to a model that has '{1}', and none comes "
-                                         "before it; list both, as in model = [\"mhd\", \"{0}\"]",
-                                         file.path.stem().string(), need.name.text));
+            throw InputError(
+                file.shipped ? asked_at_ : need.name.at.place(),
+                fmt::format("'{0}' adds to a model that has '{1}', and none comes "
+                            "before it; list such a model first, as in model = [\"mhd\", \"{0}\"]",
+                            file.path.stem().string(), need.name.text));
         }
     }
 

@@ -223,11 +223,15 @@ Value builtin_deposit(const BuiltinCall& call) {
 Value builtin_rate_of(const BuiltinCall& call) {
     return call.arguments[0].map([&](NodeId id) {
         const Node node = call.graph[id];
+        Environment& environment = call.environment;
+        if (node.op == Op::load && node.offset == Int3{} && environment.rate_of_field &&
+            !environment.equations.fields[node.id].is_aux())
+            return environment.rate_of_field(node.id);
         ParticleLeaf leaf = ParticleLeaf::of(node);
         if (node.op != Op::particle || leaf.kind != LeafKind::variable)
             throw SourceError(
                 call.at(0),
-                "rate_of() takes a variable of particles, as in rate_of(dust.velocity)");
+                "rate_of() takes a field or a variable of particles, as in rate_of(dust.velocity)");
         leaf.kind = LeafKind::rate;
         return leaf.in(call.graph);
     });
@@ -244,6 +248,14 @@ void refuse_particles(const Graph& graph, const Value& value, std::string_view r
                       fmt::format("{} can't have a value for each particle; bring that to the grid "
                                   "with deposit(), or take its mean(), sum(), min() or max()",
                                   role));
+}
+
+void refuse_stencil_of_particles(const Graph& graph, const Value& value, Location at) {
+    if ((dependence_of(graph, value) & on_particles) == 0) return;
+    throw SourceError(
+        at,
+        "a particle has no neighbours to shift or differentiate towards; differentiate on the grid "
+        "first, as in sample(curl(u), dust)");
 }
 
 void refuse_mixture(const Equations& equations, const Value& value, Location at) {

@@ -31,4 +31,6 @@ void refuse_mixture(const Equations& equations, const Value& value, Location at)
 void expect_species(const Equations& equations, const Value& value, int species,
                     std::string_view role, Location at);
 
+void refuse_stencil_of_particles(const Graph& graph, const Value& value, Location at);
+
 }  // namespace larmor::acc

@@ -186,6 +186,7 @@ void project_sheared_rates(Environment& environment) {
         const bool has_next = part(0).next || part(1).next || part(2).next;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             part(axis).rate = rates.at(axis);
+            part(axis).is_projected = true;
             if (!has_next) part(axis).next = std::exchange(part(axis).fix, std::nullopt);
         }
     }
@@ -197,7 +198,10 @@ void check_projected_walls(Environment& environment) {
     for (const ProjectionUse& use : environment.projections) {
         for (const auto rule : {&Field::fix, &Field::next}) {
             const auto fields = replaced_by(equations, use, rule);
-            if (!axis || !fields) continue;
+            if (!fields) continue;
+            for (const FieldId field : *fields)
+                equations.fields[field].is_projected |= rule == &Field::fix;
+            if (!axis) continue;
             const FieldId normal = fields->at(*axis);
             const Wall* wall = wall_that_differs(equations, normal, Ghosts::antisymmetric);
             if (wall == nullptr) continue;

@@ -8,6 +8,7 @@
 #include "acc/ir/rewrite.hpp"
 #include "acc/ir/term.hpp"
 #include "acc/sema/builtin_call.hpp"
+#include "acc/syntax/limits.hpp"
 #include "base/text.hpp"
 
 namespace larmor::acc {
@@ -29,7 +30,7 @@ TableFiles::File& file_named(const Name& name, TableFiles& tables) {
     }
     std::string text;
     try {
-        text = read_text_file(path);
+        text = read_text_file(path, limits::table_mebibytes);
     } catch (const InputError& error) {
         throw SourceError(name.at, fmt::format("the table can't be read: {}", error.what()));
     }
@@ -45,16 +46,22 @@ int column_asked_for(const BuiltinCall& call, const TableFiles::File& file) {
                               call.at(2)) -
                1;
     }
-    const std::vector<std::string>& headings = file.rows.headings();
-    if (std::ranges::count(headings, named->name.text) == 1)
-        return static_cast<int>(std::ranges::find(headings, named->name.text) - headings.begin());
+    std::set<std::ptrdiff_t> found;
+    std::vector<std::string> all;
+    for (const std::vector<std::string>& line : file.rows.headings()) {
+        for (auto heading = line.begin(); heading != line.end(); ++heading) {
+            if (*heading == named->name.text) found.insert(heading - line.begin());
+            all.push_back(*heading);
+        }
+    }
+    if (found.size() == 1) return static_cast<int>(*found.begin());
     throw SourceError(
         named->at,
-        headings.empty()
+        all.empty()
             ? fmt::format("{} has no line with a heading for each column; give the column's number",
                           file.path.string())
             : fmt::format("no single column of {} is headed '{}'; its headings are {}",
-                          file.path.string(), named->name.text, fmt::join(headings, ", ")));
+                          file.path.string(), named->name.text, fmt::join(all, ", ")));
 }
 
 TableRange range_of(const BuiltinCall& call, const TableFiles::File& file,

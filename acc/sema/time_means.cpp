@@ -24,7 +24,9 @@ std::uint64_t formula_key(const Equations& equations, NodeId root) {
         std::vector<std::uint64_t> operands;
         for (const NodeId operand : node.operands()) operands.push_back(keys.at(operand));
         if (node.op == Op::add || node.op == Op::mul) std::ranges::sort(operands);
-        std::string subject = node.op == Op::table ? "" : std::to_string(node.id);
+        std::string subject = node.op == Op::table
+                                  ? std::to_string(equations.graph.table_of(node)->digest())
+                                  : std::to_string(node.id);
         if (node.op == Op::load) {
             const Field& field = equations.fields[node.id];
             subject = field.definition ? std::to_string(formula_key(equations, *field.definition))
@@ -76,7 +78,7 @@ Value builtin_time_mean(const BuiltinCall& call) {
         expect_type(call.arguments[1], Type::number, "the time to start at", call.at(1));
         const double start =
             expect_constant(graph, call.arguments[1], "the time to start at", call.at(1));
-        counted = (Term{&graph, graph.scalar(time_scalar)} - dt.number(start))
+        counted = (Term{&graph, graph.scalar(start_time_scalar)} + dt - dt.number(start))
                       .with(Op::max, zero)
                       .with(Op::min, dt);
         formulas = fmt::format("from {}", start);

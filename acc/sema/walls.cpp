@@ -38,9 +38,8 @@ public:
         for (int layer = 1; layer <= Wall::most_layers; ++layer) {
             const ScopedValue<std::optional<GhostCell>> ghost(expander_.environment().ghost,
                                                               GhostCell{wall.side, layer});
-            rules_.clear();
-            apply_defaults(uses.back().name.at);
-            for (const ConditionUse& use : uses) apply_blaming(use);
+            expander_.environment().ghost->overridden = apply_all(uses);
+            if (!expander_.environment().ghost->overridden.empty()) apply_all(uses);
             require_every_field(wall);
             wall.layers.push_back(solve_layer(equations_, wall, rules_));
         }
@@ -117,6 +116,19 @@ private:
                           fmt::format("unknown boundary condition{} '{}'; the choices are {}{}",
                                       use.field ? "" : " or set", name.text, fmt::join(names, ", "),
                                       suggestion(name.text, {names.begin(), names.end()})));
+    }
+
+    // Gives the fields whose default the case has changed, which other defaults may ask about.
+    std::set<FieldId> apply_all(const std::vector<ConditionUse>& uses) {
+        rules_.clear();
+        apply_defaults(uses.back().name.at);
+        const GhostEquations defaults = rules_;
+        for (const ConditionUse& use : uses) apply_blaming(use);
+        std::set<FieldId> overridden;
+        for (const auto& [field, rule] : defaults) {
+            if (rules_.at(field).value != rule.value) overridden.insert(field);
+        }
+        return overridden;
     }
 
     void apply_defaults(Location wall_at) {

@@ -9,6 +9,7 @@ namespace larmor::acc::limits {
 constexpr std::size_t name_length = 64;
 constexpr int nesting = 200;  // of one expression, and of `if`
 constexpr std::size_t files = 100;
+constexpr std::size_t table_mebibytes = 8;
 constexpr std::size_t call_depth = 100;
 constexpr int evaluation_depth = 500;  // nesting, counted through calls and names
 constexpr std::size_t evaluation_steps = 2'000'000;

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <optional>
+#include <set>
 #include <sstream>
 
 namespace larmor::acc {
@@ -13,102 +12,39 @@ namespace {
 
 using Row = TableFile::Row;
 
-constexpr std::string_view blanks = " \t";
+bool is_number(const std::string& cell) { return number_from(cell).has_value(); }
 
-std::string_view without_blanks(std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
+// Without the empty cells at the end.
+std::size_t filled_width(const Cells& cells) {
+    return cells.rend() - std::find_if(cells.rbegin(), cells.rend(),
+                                       [](const std::string& cell) { return !cell.empty(); });
 }
 
-bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
-
-// What papers and spreadsheets put for a space or a minus sign.
-std::string in_ascii(std::string line) {
-    for (const auto& [sign, plain] : {std::pair<std::string_view, const char*>{"\u2212", "-"},
-                                      {"\u2013", "-"},
-                                      {"\u00A0", " "}}) {
-        for (auto at = line.find(sign); at != std::string::npos; at = line.find(sign, at))
-            line.replace(at, sign.size(), plain);
-    }
-    return line;
-}
-
-// Within double quotes nothing separates. A run of blanks is one separator.
-std::vector<std::string> cut_at(std::string_view line, std::string_view separators) {
-    std::vector<std::string> cells(1);
-    bool is_quoted = false;
-    for (const char c : line) {
-        if (c == '"') {
-            is_quoted = !is_quoted;
-        } else if (is_quoted || separators.find(c) == std::string_view::npos) {
-            cells.back() += c;
-        } else if (separators != blanks || !cells.back().empty()) {
-            cells.emplace_back();
-        }
-    }
-    for (std::string& cell : cells) cell = std::string(without_blanks(cell));
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    return cells;
-}
-
-bool starts_as_number(std::string_view cell) {
-    const std::size_t digit = cell.find_first_not_of("+-.");
-    return digit <= 2 && digit < cell.size() && is_decimal_digit(cell[digit]);
-}
-
-// In "1,5 2,5" the commas are decimal ones.
-std::vector<std::string> cells_of(std::string_view line) {
-    if (line.find(';') != std::string_view::npos) return cut_at(line, ";");
-    std::vector<std::string> by_commas = cut_at(line, ",");
-    const auto holds_two_numbers = [](const std::string& cell) {
-        return starts_as_number(cell) && cell.find_first_of(blanks) != std::string::npos;
-    };
-    const bool has_commas = by_commas.size() > 1 || by_commas != cut_at(line, "");
-    if (has_commas && std::ranges::none_of(by_commas, holds_two_numbers)) return by_commas;
-    const bool has_tabs = without_blanks(line).find('\t') != std::string_view::npos;
-    const bool is_heading = !starts_as_number(without_blanks(line));
-    return cut_at(
-        line, has_tabs && is_heading && line.find('"') == std::string_view::npos ? "\t" : blanks);
-}
-
-// Fortran writes 1.0D-3, and 1.0-100 where the exponent has three digits.
-std::optional<double> number_from(std::string cell) {
-    if (cell.starts_with('+')) cell.erase(0, 1);
-    std::ranges::replace(cell, ',', '.');
-    std::ranges::replace_if(
-        cell, [](char c) { return c == 'd' || c == 'D' || c == 'q' || c == 'Q'; }, 'e');
-    const std::size_t sign = cell.find_last_of("+-");
-    if (sign != std::string::npos && sign > 0 && sign + 4 == cell.size() &&
-        is_decimal_digit(cell[sign - 1]) && cell.find('.') != std::string::npos)
-        cell.insert(sign, "e");
-    double value = 0;
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    if (error != std::errc{} || end != cell.data() + cell.size() || !std::isfinite(value))
-        return std::nullopt;
-    return value;
-}
-
-std::size_t start_of_comment(std::string_view line) {
-    return std::min(line.find_first_of("#!%"), line.find("//"));
-}
-
-bool is_data(const Row& row) {
-    const auto numbers = std::ranges::count_if(row.cells, starts_as_number);
-    const bool has_words = std::ranges::any_of(row.cells, [](const std::string& cell) {
-        return !cell.empty() && !starts_as_number(cell);
-    });
-    if (row.cells.empty() || !has_words) return numbers > 0;
-    return starts_as_number(row.cells.front()) && 2 * numbers >= std::ssize(row.cells);
+bool is_data(const Cells& cells) {
+    const auto numbers = std::ranges::count_if(cells, starts_as_number);
+    const auto words = std::ssize(cells) - numbers - std::ranges::count(cells, "");
+    if (words == 0) return numbers > 0;
+    return starts_as_number(cells[0]) &&
+           (numbers >= words || (is_number(cells[0]) && is_number(cells[1])));
 }
 
 bool is_a_rule(const Row& row) { return row.text.find_first_not_of("-=_ \t") == std::string::npos; }
 
-// As in 1,500, which could as well be 1.5.
-bool may_group_thousands(std::string_view cell) {
-    cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of("+-")));
-    const std::size_t comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell.front() != '0' &&
-           std::ranges::all_of(cell.substr(comma + 1), is_decimal_digit);
+// Whether they are 0, 1, 2 and so on, or 1, 2, 3.
+bool counts_up(const Cells& cells) {
+    for (int number = cells.front() == "0" ? 0 : 1; const std::string& cell : cells) {
+        if (cell != std::to_string(number++)) return false;
+    }
+    return true;
+}
+
+// Of a line before the data, which may be a comment. A heading between tabs may have spaces.
+Cells words_in_header(const Row& row) {
+    const std::string text =
+        row.text.substr(std::min(row.text.size(), row.text.find_first_not_of("#!%/ ")));
+    Cells words = text.find('\t') != std::string::npos ? cells_between_tabs(text) : cells_of(text);
+    std::erase(words, "");
+    return words;
 }
 
 }  // namespace
@@ -116,13 +52,15 @@ bool may_group_thousands(std::string_view cell) {
 TableFile::TableFile(const std::string& text, std::string name) : name_(std::move(name)) {
     std::vector<Row> lines;
     std::istringstream stream(text);
-    for (std::string line; std::getline(stream, line);) {
-        const std::string plain = in_ascii(line);
-        lines.push_back({static_cast<int>(lines.size()) + 1, line,
-                         cells_of(std::string_view(plain).substr(0, start_of_comment(plain)))});
-    }
+    for (std::string line; std::getline(stream, line);)
+        lines.push_back(
+            {static_cast<int>(lines.size()) + 1, line, cells_of(plain_table_line(line))});
     take_rows(std::move(lines));
-    check_commas();
+    check_thousands();
+    keep_cells_between_tabs();
+    square_off();
+    read_header();
+    refuse_numbers_that_label();
     put_in_order();
 }
 
@@ -138,66 +76,135 @@ void TableFile::refuse(const Row& row, const std::string& complaint) const {
 }
 
 void TableFile::take_rows(std::vector<Row> lines) {
-    std::vector<Row> header;
     for (Row& row : lines) {
-        if (is_data(row)) {
+        if (is_data(row.cells)) {
             rows_.push_back(std::move(row));
-        } else if (rows_.empty()) {
-            header.push_back(std::move(row));
-        } else if (!row.cells.empty() && !is_a_rule(row)) {
+            continue;
+        }
+        const bool is_text = filled_width(row.cells) > 0 && !is_a_rule(row);
+        // Some programs number the columns above their names.
+        if (is_text && rows_.size() == 1 && counts_up(rows_[0].cells) && header_.empty())
+            rows_.clear();
+        if (rows_.empty())
+            header_.push_back(std::move(row));
+        else if (is_text)
             refuse(row, fmt::format("this is no row of numbers, though line {} before it is; start "
                                     "a comment with #",
                                     rows_.back().line));
-        }
     }
-    // Some programs start with the number of rows.
-    if (rows_.size() > 2 && rows_[0].cells == std::vector{std::to_string(rows_.size() - 1)} &&
+    // And some start with the number of rows.
+    if (rows_.size() > 2 && rows_[0].cells == Cells{std::to_string(rows_.size() - 1)} &&
         rows_[1].cells.size() > 1)
         rows_.erase(rows_.begin());
     if (rows_.size() < 2)
         throw InputError({name_},
                          fmt::format("a table needs at least two rows of numbers, and this has {}",
                                      rows_.size()));
-    check_shape(header);
 }
 
-void TableFile::check_shape(const std::vector<Row>& header) {
-    const Row& first = rows_.front();
+// Two tabs in a row either align the columns or hold an empty cell. If every row has as many tabs,
+// the headings or the other rows tell.
+void TableFile::keep_cells_between_tabs() {
+    std::vector<Cells> cut;
+    std::set<std::vector<bool>> holes;
     for (const Row& row : rows_) {
-        if (row.cells.size() == first.cells.size()) continue;
-        refuse(row, fmt::format("this row has {} columns, and line {} has {}; fill in any missing "
-                                "value, and start a title with #",
-                                row.cells.size(), first.line, first.cells.size()));
+        const Cells& cells = cut.emplace_back(cells_between_tabs(plain_table_line(row.text)));
+        if (cells.size() == 1 || cells.size() != cut.front().size() ||
+            row.text.find(';') != std::string::npos)
+            return;
+        std::vector<bool> are_empty;
+        for (const std::string& cell : cells) are_empty.push_back(cell.empty());
+        holes.insert(are_empty);
     }
-    if (columns() < 2) refuse(first, "a table needs at least two columns");
+    const auto heads_each = [&](const Row& row) {
+        return row.text.find('\t') != std::string::npos &&
+               words_in_header(row).size() == cut.front().size();
+    };
+    if (holes.size() == 1 && std::ranges::none_of(header_, heads_each)) return;
+    for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i].cells = std::move(cut[i]);
+}
 
-    for (const Row& row : header) {
-        const bool is_as_wide = std::ssize(row.cells) == columns();
-        if (is_as_wide && std::all_of(row.cells.begin() + 1, row.cells.end(), starts_as_number))
+// Empty cells at the end of a row may be separators to spare, or missing values.
+void TableFile::square_off() {
+    const Row& widest = *std::ranges::max_element(
+        rows_, {}, [](const Row& row) { return filled_width(row.cells); });
+    const std::size_t width = filled_width(widest.cells);
+    for (Row& row : rows_) {
+        if (row.cells.size() < width) {
+            refuse(row, fmt::format("this row has {} columns, and line {} has {}; fill in any "
+                                    "missing value, and start a title with #",
+                                    row.cells.size(), widest.line, width));
+        }
+        row.cells.resize(width);
+    }
+    if (width < 2) refuse(rows_.front(), "a table needs at least two columns");
+}
+
+void TableFile::read_header() {
+    for (const Row& row : header_) {
+        const bool is_as_wide = static_cast<int>(filled_width(row.cells)) == columns();
+        if (is_as_wide &&
+            std::all_of(row.cells.begin() + 1, row.cells.begin() + columns(), is_number))
             refuse(row,
                    fmt::format("'{}' is not a number; if this line is a title, start it with #",
                                row.cells.front()));
-        if (is_as_wide && row.cells.front().empty())
-            refuse(row,
-                   "the first column has no heading, so it may only number the rows; remove it, or "
-                   "name it");
-        const std::size_t words = row.text.find_first_not_of("#!%/ \t");
-        std::vector<std::string> names =
-            cells_of(std::string_view(row.text).substr(std::min(words, row.text.size())));
-        if (std::ssize(names) == columns() && !is_a_rule(row)) headings_ = std::move(names);
+        Cells words = words_in_header(row);
+        if (std::ssize(words) == columns() && !is_a_rule(row) && !is_data(words))
+            headings_.push_back(std::move(words));
     }
 }
 
-void TableFile::check_commas() const {
+// Tables from data frames may number their rows, or head their columns with numbers.
+void TableFile::refuse_numbers_that_label() const {
+    Cells firsts;
+    for (const Row& row : rows_) firsts.push_back(row.cells.front());
+    for (const Row& row : header_) {
+        const bool lacks_a_heading =
+            std::ssize(words_in_header(row)) + 1 == columns() && filled_width(row.cells) > 0;
+        if (lacks_a_heading && headings_.empty() &&
+            (row.cells.front().empty() || (columns() > 2 && counts_up(firsts))))
+            refuse(row,
+                   "the first column has no heading, so it may only number the rows; remove it, or "
+                   "name it");
+    }
+
+    const Row& first = rows_.front();
+    const auto is_whole = [](const Row& row) {
+        return std::ranges::none_of(row.cells, [](const std::string& cell) {
+            return cell.find_first_of(".,eEdD") != std::string::npos;
+        });
+    };
+    const bool may_label =
+        counts_up(first.cells) ||
+        first.cells == Cells{std::to_string(rows_.size() - 1), std::to_string(columns())};
+    if (!may_label || rows_.size() < 3 || std::any_of(rows_.begin() + 1, rows_.end(), is_whole))
+        return;
+    const auto step = [&](std::size_t row, int column) {
+        return number_in(rows_[row + 1], column) - number_in(rows_[row], column);
+    };
+    const bool is_in_line =
+        std::abs(step(0, 0) - step(1, 0)) < 0.5 * std::abs(step(1, 0)) &&
+        (!is_number(rows_[1].cells[1]) || std::abs(step(0, 1)) <= 4 * std::abs(step(1, 1)));
+    if (!is_in_line)
+        refuse(first,
+               "this line may only count the columns or rows; start it with #, or write it with "
+               "decimal points if it is data");
+}
+
+void TableFile::check_thousands() const {
     const Row* with_comma = nullptr;
     bool has_points = false, is_decimal = false;
     for (const Row& row : rows_) {
+        if (space_may_group_thousands(row.text))
+            refuse(row,
+                   "a space here could separate columns or thousands; group no thousands, and put "
+                   "one kind of separator between the columns");
         for (const std::string& cell : row.cells) {
             if (!starts_as_number(cell)) continue;
             has_points |= cell.find('.') != std::string::npos;
             if (cell.find(',') == std::string::npos) continue;
             if (with_comma == nullptr) with_comma = &row;
-            is_decimal |= !may_group_thousands(cell);
+            is_decimal |= !comma_may_group_thousands(cell);
         }
     }
     if (with_comma == nullptr || (is_decimal && !has_points)) return;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "acc/syntax/table_cells.hpp"
 #include "base/error.hpp"
 
 namespace larmor::acc {
@@ -15,7 +16,9 @@ public:
     TableFile(const std::string& text, std::string name);
 
     int columns() const { return static_cast<int>(rows_.front().cells.size()); }
-    const std::vector<std::string>& headings() const { return headings_; }  // or none
+    const std::vector<Cells>& headings() const {
+        return headings_;
+    }  // each line that could be them
 
     // From 0, in the order in which the first column rises.
     std::vector<double> column(int number) const;
@@ -25,20 +28,23 @@ public:
     struct Row {
         int line = 0;
         std::string text;
-        std::vector<std::string> cells;
+        Cells cells;
     };
 
 private:
     [[noreturn]] void refuse(const Row& row, const std::string& complaint) const;
     void take_rows(std::vector<Row> lines);
-    void check_shape(const std::vector<Row>& header);
-    void check_commas() const;
+    void keep_cells_between_tabs();
+    void square_off();
+    void read_header();
+    void refuse_numbers_that_label() const;
+    void check_thousands() const;
     void put_in_order();
     double number_in(const Row& row, int column) const;
 
     std::string name_;
-    std::vector<Row> rows_;
-    std::vector<std::string> headings_;
+    std::vector<Row> header_, rows_;
+    std::vector<Cells> headings_;
 };
 
 }  // namespace larmor::acc

@@ -88,15 +88,14 @@ def layers(runner: Runner) -> Findings:
     z = (np.arange(48) + 0.5) / 32 - 0.5
     table = np.loadtxt(ROOT / "examples/layers.dat")
     first = read_averages(folder, "z/T")[0]
-    speed, flux = (read_averages(folder, f"z/{name}")[-1] for name in ("uz_rms", "heat_flux"))
+    flux = read_averages(folder, "z/heat_flux")[-1] / 2e-4  # over K |dT/dz| at the start
+    still = runner.run("still", ROOT / "examples/layers.toml", "initial.uz=0", "time.end=20")
     return Findings(
         [
             below("first T less the table's", abs(first - np.interp(z, *table.T[:2])).max(), 1e-14),
-            above("rms of uz in the unstable layer", speed[z > 0].mean(), 5e-3),
-            below(
-                "the stable layer's over that", speed[z < -0.2].mean() / speed[z > 0].mean(), 0.3
-            ),
-            below("least heat flux, where plumes overshoot", flux[z < 0.1].min(), 0),
+            below("highest speed if nothing is disturbed", still["umax"].max(), 1e-3),
+            above("share of the heat that convection carries at z = 0.5", flux[32], 0.3),
+            below("its least share, where plumes overshoot", flux[z < 0.1].min(), 0),
         ]
     )
 

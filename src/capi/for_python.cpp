@@ -75,6 +75,10 @@ int larmor_py_open(MPI_Fint ranks, const char* source, int is_text, const char* 
                            simulation);
 }
 
+int larmor_py_keep_inputs(LarmorSimulation* simulation) {
+    return collectively(simulation, "keep_inputs()", [](EmbeddedRun& run) { run.keep_inputs(); });
+}
+
 void larmor_py_ranks(const LarmorSimulation* simulation, int* rank, int* size) {
     *rank = simulation->ranks().rank();
     *size = simulation->ranks().size();

@@ -66,7 +66,7 @@ void CaseDocument::set_text(std::string_view key, const std::string& text) {
 }
 
 void CaseDocument::remove(std::string_view table, std::string_view key) {
-    if (Entry* found = root_.find(table))
+    if (Entry* found = table.empty() ? &root_ : root_.find(table))
         std::erase_if(found->children, [&](const Entry& entry) { return entry.key == key; });
 }
 

@@ -27,7 +27,7 @@ public:
     // Sets a key such as "model" or "initial.file" to a string, taken as it is.
     void set_text(std::string_view key, const std::string& text);
 
-    // Removes a key of a table, if it is there.
+    // Removes a key of a table, or with "" of the top, if it is there.
     void remove(std::string_view table, std::string_view key);
 
     // Has each table() name the copy of its file, taken as it is.

@@ -58,13 +58,6 @@ std::filesystem::path chosen_folder(const RunArguments& arguments, const Communi
     return folder;
 }
 
-void prepare_to_run() {
-    catch_signals();
-    // Open MPI's shared file pointers, which HDF5 doesn't use, take a semaphore named after the
-    // file or leave lock files beside it. A killed job would leave both to the next.
-    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
-}
-
 Status run_in(const std::filesystem::path& folder, Setup setup, const RunArguments& arguments,
               const Communicator& ranks, Log& log) {
     catch_signals();  // again, since MPICH takes SIGUSR1 for news of a dead rank when it starts
@@ -81,7 +74,7 @@ Status run_in(const std::filesystem::path& folder, Setup setup, const RunArgumen
 }  // namespace
 
 Status run_command(const RunArguments& arguments, Job& job) {
-    prepare_to_run();
+    catch_signals();
     Setup setup(arguments.input.required_document());
     Log& log = job.open_log();
     const std::filesystem::path folder = chosen_folder(arguments, job.ranks(), log);
@@ -89,7 +82,7 @@ Status run_command(const RunArguments& arguments, Job& job) {
 }
 
 Status branch_command(const RunArguments& arguments, Job& job) {
-    prepare_to_run();
+    catch_signals();
     const std::vector<std::string>& words = arguments.input.words;
     const std::filesystem::path parent = words.front();
     if (is_same_file(parent, arguments.folder))

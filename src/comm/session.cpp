@@ -44,6 +44,9 @@ void turn_off_ucx_memory_cache() {
 }
 
 void start_mpi() {
+    // Open MPI's shared file pointers, which HDF5 doesn't use, take a semaphore named after the
+    // file or leave lock files beside it. A killed job would leave both to the next.
+    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
     turn_off_ucx_memory_cache();
     int provided = 0;
     check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");

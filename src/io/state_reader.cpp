@@ -94,7 +94,9 @@ void add_box_and_time(hid_t file, const Geometry& grid, FieldMatch& match) {
 
 // A file that says nothing of an axis, and has as many cells along it, was made for this grid.
 Resampler resampler_for(const FieldMatch& match, const Geometry& grid) {
-    Resampler resampler(match.file_cells, grid.cells, grid.order, grid.periodic);
+    std::array<bool, 3> wraps = grid.periodic;
+    if (grid.slides()) wraps[0] = false;  // the cells across a sheared face are offset
+    Resampler resampler(match.file_cells, grid.cells, grid.order, wraps);
     for (int axis = 0; axis < 3; ++axis) {
         const std::optional<StoredAxis>& stored = match.axes.at(axis);
         if (!stored && match.file_cells[axis] == grid.cells[axis]) continue;

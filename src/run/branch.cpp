@@ -36,7 +36,7 @@ void keep_only_new_fields(Setup& setup, const Checkpoint& parent, CaseDocument& 
         given.insert(fields.begin(), fields.end());
         if (std::ranges::none_of(fields, is_parent_s)) continue;
         document.remove("initial", line.name);
-        if (line.place.file == document.root().place.file) continue;
+
         log.warn(fmt::format(
             "initial.{} has no effect, since a branch takes every field that its parent has; "
             "to change one, use larmor run with initial.file={}",
@@ -65,8 +65,7 @@ CaseDocument case_for_branch(const std::filesystem::path& parent,
             fmt::format("{} is not the folder of a run, which has a case.toml and a checkpoint",
                         parent.string()));
     CaseDocument document = CaseDocument::from_file(*stored);
-    document.remove("initial", "time");
-    document.remove("initial", "file");
+    document.remove("", "initial");  // the parent has every field that it sets
     for (const std::string& assignment : overrides) document.set(assignment);
     return document;
 }
@@ -90,12 +89,18 @@ Setup branch_from(const std::filesystem::path& parent, Setup setup, bool keeps_t
         CaseDocument document = setup.document;
         document.set_text("initial.file", absolute(checkpoint.path).lexically_normal());
         keep_only_new_fields(setup, checkpoint, document, log);
+        if (setup.loaded.model.equations().species.empty() && !checkpoint.particles.empty()) {
+            document.remove("", "particles");
+            document.remove("output", "trajectories_every");
+        }
         if (const double start = first_time_in_phase(checkpoint, settings.grid);
             start != 0 && !keeps_time) {
             log.note(fmt::format(
                 "The branch starts at t = {:.6g}, when the sheared faces have the parent's offset.",
                 start));
             document.set(fmt::format("initial.time={}", start));
+            if (settings.time.end)
+                document.set(fmt::format("time.end={}", start + *settings.time.end));
         }
         Setup branch(std::move(document), setup.hardware);
         branch.job = setup.job;

@@ -46,9 +46,10 @@ def test_a_branch_starts_at_zero_from_its_parent_s_state(larmor, parent):
 
 
 def test_a_finer_branch_keeps_every_wave(larmor, parent):
+    """To within the remainder of six-point interpolation, for the wave of amplitude 0.1."""
     larmor("branch", "parent", "grid.cells=16", "time.steps=0", "-o", "new")
     coarse, fine = (np.abs(np.fft.fftn(u) / u.size) for u in (parent["ux"], fields("new")["ux"]))
-    assert np.abs(fine[:4, :4, :4] - coarse[:4, :4, :4]).max() < 1e-15
+    assert np.abs(fine[:4, :4, :4] - coarse[:4, :4, :4]).max() < 0.1 * 0.005 * (np.pi / 4) ** 6
 
 
 def test_initial_gives_only_the_fields_that_the_parent_lacks(larmor, parent):
@@ -71,6 +72,24 @@ def test_a_sheared_branch_keeps_its_faces_whole(larmor):
     larmor("run", "parent/case.toml", "time.steps=6", "--resume")
     for name, values in fields("new").items():
         assert np.abs(values - fields("parent")[name]).max() < 1e-14
+
+
+def test_a_sheared_branch_is_refined_smoothly_up_to_its_faces(larmor):
+    Path("case.toml").write_text(
+        "model = 'heat'\ngrid = { cells = [24, 24, 1], shear = -0.3, origin = '-pi' }\n"
+        "initial = { T = 'sin(0.3 * x + y)', time = 1 }\ntime = { steps = 0, dt = 0.1, end = 2 }"
+    )
+    larmor("run", "case.toml", "-o", "parent")
+    larmor("branch", "parent", "grid.cells=[48,48,1]", "time.end=0.5", "-o", "new")
+    x = (np.arange(48) + 0.5) * np.pi / 24 - np.pi
+    exact = np.sin(0.3 * x + x[:, None])
+    assert np.abs(fields("new")["T"][0] - exact).max() < 0.006 * (np.pi / 12) ** 6
+
+
+def test_a_branch_may_drop_fields_and_particles(larmor, parent):
+    larmor("branch", "parent", "model=[mhd,tracers]", "particles.count=3", "-o", "traced")
+    larmor("branch", "traced", "model=mhd", "parameters.magnetic=false", "-o", "plain")
+    assert (sorted(fields("plain")), particles("plain")) == (["lnrho", "ux", "uy", "uz"], {})
 
 
 def test_mistakes_change_nothing(refused, parent):

@@ -120,6 +120,20 @@ def test_particles_bounce_off_walls_and_wrap_under_shear(larmor):
     assert list(found["dots/velocity"][0]) == [0.5, 0, -0.4]
 
 
+def test_a_bounce_under_gravity_keeps_the_energy(larmor):
+    Path("case.toml").write_text("""
+        model = ["incompressible_mhd", "dust"]
+        grid = { cells = [1, 1, 8], size = 1, origin = 0 }
+        boundary.z = "stress_free"
+        parameters = { magnetic = false, nu = 0.01, stopping_time = 1e12, gravity = [0, 0, -1] }
+        particles = { count = 20, position = [0, 0, "0.02 + 0.1 * uniform()"] }
+        time = { dt = 0.05, steps = 100 }
+        diagnostics.energy = "mean(dust.position.z + dust.velocity.z^2 / 2)"
+        """)
+    larmor(*RUN)
+    assert np.ptp(series("case")["energy"]) < 1e-11
+
+
 @pytest.mark.parametrize(
     "grid",
     [
@@ -225,6 +239,7 @@ def test_the_plan_counts_particles_and_transforms(larmor):
         ("ddt dots.velocity = vec3(n, 0, 0);", ["particles.count=5"], "sample(..., dots)"),
         ("ddt n = dots.position.x;", ["particles.count=5"], "deposit()"),
         ("ddt dots.id = 1;", ["particles.count=5"], "can't change"),
+        ("diagnostic d = rms(div(dots.velocity));", ["particles.count=5"], "no neighbours"),
     ],
 )
 def test_mistakes_are_refused_with_their_cause(refused, rule, settings, cause):

@@ -127,7 +127,7 @@ def test_mistakes_are_exceptions_that_change_nothing(python, refused):
             (sim.set_parameter, ("grid.cells", 16), "change the grid"),
             (sim.set_parameter, ("nu", None), "none of those"),
             (sim.evaluate, ("rms(Bz",), "the expression:1"),
-            (sim.evaluate, ("time_mean(ux)",), "put it in the case"),
+            (sim.evaluate, ("time_mean(ux)",), "in the case from the start"),
             (sim.field, ("uz2",), "'uz'"),
             (sim.set_field, ("ux", np.zeros((12, 10, 8))), "x last"),
             (sim.set_field, ("ux", 1j), "real numbers"),
@@ -163,6 +163,28 @@ def test_ctrl_c_leaves_it_usable(python, ranks):
         """,
         ranks,
     )
+
+
+def test_it_keeps_the_files_that_it_was_made_from(python):
+    Path("model.ac").write_text('field c; param k = 1; ddt c = k * table("t.dat", 0.5, 2);')
+    Path("t.dat").write_text("0 2\n1 2\n")
+    result = python("""
+        import os
+        case = {"model": "model.ac", "grid.cells": 4, "time.dt": 1}
+        sim = larmor.Simulation(case, {"diagnostics.m": "time_mean(mean(k * c))"})
+        sim.checkpoint("saved")
+        for name in ("model.ac", "t.dat"):
+            os.remove(name)
+        sim.step()
+        assert sim.evaluate("max(c)") == pytest.approx(2)
+        sim.set_parameter("k", 3)
+        sim.checkpoint("saved")
+        sim.close()
+        sim = larmor.Simulation(resume="saved")
+        sim.step()
+        assert sim.diagnostic("m") == pytest.approx(3 * 8)
+        """)
+    assert not result.stderr
 
 
 def test_an_exception_on_one_rank_ends_the_job(python):

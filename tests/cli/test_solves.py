@@ -232,6 +232,47 @@ def test_other_grids_are_refused(refused, setting, cause):
     assert cause in refused(*RUN, "time.steps=1", setting)
 
 
+@pytest.mark.parametrize("shear", [0, -1e-12])
+def test_an_incompressible_model_projects_its_first_state(larmor, shear):
+    Path("case.toml").write_text(f"""
+        model = "incompressible_mhd"
+        grid = {{ cells = [8, 6, 1], shear = {shear} }}
+        parameters = {{ magnetic = false, nu = 0.01 }}
+        initial.u = ["sin(x)", "cos(x)", 0]
+        time.steps = 2
+        """)
+    larmor(*RUN)
+    assert series("case")["divumax"][0] < 1e-12
+    assert abs(fields("case")["uy"].mean()) < 1e-12
+
+
+def test_the_pressure_bears_every_force(larmor):
+    Path("case.toml").write_text("""
+        model = ["boussinesq", "dust"]
+        grid = { cells = [1, 1, 32], origin = 0 }
+        parameters = { magnetic = false, nu = 0.01, gravity = [0, 0, -1], dust_density = 2 }
+        initial.T = "cos(z)"
+        particles = { count = 32, position = [0, 0, "(dust.id + 0.5) * dz"], velocity = "vec3(0, 0, cos(dust.position.z))" }
+        time = { steps = 0, dt = 1e-6 }
+        diagnostics.miss = "max(abs(pressure - 3 * sin(z)))"
+        """)
+    larmor(*RUN)
+    assert series("case")["miss"][0] < 1e-5
+
+
+def test_gravity_is_right_next_to_an_open_wall(larmor):
+    Path("case.toml").write_text("""
+        model = ["mhd", "self_gravity"]
+        grid = { cells = [1, 1, 16], size = 2, origin = -1 }
+        parameters = { magnetic = false, entropy = false, nu = 0.01 }
+        boundary.z = "outflow"
+        time = { steps = 1, dt = 1e-8 }
+        """)
+    larmor(*RUN)
+    z = (np.arange(16) + 0.5) / 8 - 1
+    assert fields("case")["uz"].ravel() / 1e-8 == pytest.approx(-z, abs=1e-6)
+
+
 def test_an_initial_field_can_be_projected(larmor):
     write_case(PROJECT, "grid.cells = 8\ntime = { dt = 1, steps = 0 }")
     larmor(*RUN, "initial.u=solenoidal(vec3(noise(), noise(), noise()))")

@@ -86,6 +86,8 @@ def test_time_means_survive_a_resume_and_start_anew_in_a_branch(larmor, same_bit
         [diagnostics]
         early = "time_mean(t)"
         late = "time_mean(t, 0.5)"
+        low = "time_mean(at(z, vec3(0, 0, 0.25)))"
+        high = "time_mean(at(z, vec3(0, 0, 0.75)))"
         miss = "max(abs(time_mean(a) - a + b * (t - time_mean(t))))"
         slope = "max(abs(ddz(time_mean(b * 0 + z)) - 1))"
         """,
@@ -95,6 +97,7 @@ def test_time_means_survive_a_resume_and_start_anew_in_a_branch(larmor, same_bit
     last = {name: values[-1] for name, values in series("one").items()}
     # Each step counts the value at its end.
     assert (last["early"], last["late"]) == pytest.approx((0.5625, 0.8125))
+    assert (last["low"], last["high"]) == pytest.approx((0.25, 0.75))
     assert max(last["miss"], last["slope"], last["steady"]) < 1e-12
     same_bits(run, (2, 1, 1), seed=2)
 

@@ -30,6 +30,10 @@ AS_SAVED = {
     "falling": "".join(reversed(CLEAN.splitlines(keepends=True))),
     "typeset": CLEAN.replace("-", "−").replace(" ", "\u00a0"),
     "labelled": CLEAN.replace("\n", " core\n"),
+    "notes": "z,c,note\n"
+    + CLEAN.replace(" ", ",").replace("\n", ",\n").replace(",\n", ",1st zone\n", 1),
+    "words": "z 3He a b c\n" + CLEAN.replace("\n", " x y z\n"),
+    "numbered": "1 2\nz c\n" + CLEAN,
 }
 
 
@@ -62,6 +66,11 @@ def test_a_table_reads_as_people_save_it(larmor, profile):
         ("0;1,500\n1;2,500\n", ":1:", "thousands"),
         ("0 1\n0.5 2\nz c\n1 4\n", ":3:", "no row of numbers"),
         (",z,c\n0,0,1\n1,5,2\n", ":1:", "no heading"),
+        (" z c\n0 0.0 1.0\n1 5.0 2.0\n", ":1:", "no heading"),
+        ("0,1\n0.3,13.0\n0.4,14.0\n1.0,20.0\n", ":1:", "count the columns"),
+        ("z\tflag\tc\n0\t\t1\n1\t\t2\n", ":2:", "column 2 is empty"),
+        ("0\t\t1\n1\t2\t\n", ":1:", "column 2 is empty"),
+        ("0\t1\n1\t3 000\n", ":2:", "thousands"),
         ("z c\n0 1\n", "", "two rows"),
         ("0\n1\n", ":1:", "two columns"),
         ("# z c\n0 1\n0.9 2\n", "", "0.9375, but the first column of t.dat goes from 0 (line 2)"),
@@ -75,7 +84,7 @@ def test_a_doubtful_table_is_refused_at_its_line(refused, profile, text, place, 
 
 
 def test_a_column_has_a_number_or_a_heading(larmor, refused, profile):
-    Path("t.dat").write_text("# z  a  b\n0 1 2\n1 1 4\n")
+    Path("t.dat").write_text("# z  a  b\n#-1 1 0\n0 1 2\n1 1 4\n")
     larmor(*RUN, "initial.c=table('t.dat', z, 'b')")
     assert fields("case")["c"][:, 0, 0] == pytest.approx(2 + 2 * CENTRES)
     other = [*RUN, "-o", "other"]

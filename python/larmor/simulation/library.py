@@ -49,6 +49,7 @@ _METHODS: dict[str, tuple[type, ...]] = {
     "py_advance": (c_double, Interrupt, c_void_p),
     "py_evaluate": (c_char_p, c_void_p),
     "py_expression_shape": (c_char_p, c_void_p, c_void_p),
+    "py_keep_inputs": (),
     "py_merge": (c_char_p, c_void_p, c_int64),
     "py_particles": (ParticleTaker,),
     "py_set": (c_char_p, c_char_p),

@@ -78,6 +78,7 @@ class Simulation:
             if self.ranks == 1:
                 weakref.finalize(self, _destroy, handle).atexit = False
 
+        self._call("py_keep_inputs")
         self._grid = Grid()
         self._call("get_grid", byref(self._grid))
         self.shape = tuple(self._grid.cells)[::-1]

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "comm/together.hpp"
+#include "run/outputs/stored_inputs.hpp"
 #include "run/setup/stored_state.hpp"
 
 namespace larmor {
@@ -61,7 +62,11 @@ void CheckpointFolders::lock(const fs::path& folder, const Problem& problem) {
         if (latest_ == origin_) origin_.clear();
         latest_.clear();
     }
-    if (identity == latest_) return;
+    if (identity == latest_) {
+        if (stored_case_ != problem.document.render()) store_inputs(problem, folder, true);
+        stored_case_ = problem.document.render();
+        return;
+    }
     if (const auto result = result_in(folder); result && !own_.contains(identity)) {
         throw InputError(fmt::format(
             "{} already holds another run ({}). Resume from it, remove it, or name another folder",
@@ -72,6 +77,7 @@ void CheckpointFolders::lock(const fs::path& folder, const Problem& problem) {
     locked_ = std::move(next);
     latest_ = identity;
     own_.insert(identity);
+    stored_case_ = problem.document.render();
 }
 
 }  // namespace larmor

@@ -34,7 +34,8 @@ private:
     std::filesystem::path origin_, latest_;
     std::set<std::filesystem::path> own_;
     std::optional<RunFolder> locked_;
-    bool replaced_ = false;  // the checkpoint that the run came from
+    std::string stored_case_;  // in the latest folder
+    bool replaced_ = false;    // the checkpoint that the run came from
 };
 
 }  // namespace larmor

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
 #include "run/embedded/checkpoint_folders.hpp"
 #include "run/run.hpp"
 
@@ -36,6 +37,10 @@ public:
     void set_field(const std::string& name, const double* values, Int3 extent);
 
     double diagnostic(const std::string& name);
+    // Copies the case, the model and the tables aside. The next three need that, since the
+    // originals may be edited or out of reach by then.
+    void keep_inputs();
+
     // Sets a key of the case, and compiles what that changes. On failure all stays as it was.
     void change(const std::string& assignment);
 
@@ -57,6 +62,7 @@ private:
     void finish_sends();
     bool take_step(std::optional<double> end, const Interrupt& interrupt);
     void rebuild(const CaseDocument& document, const std::vector<std::string>& expressions);
+    CaseDocument kept_case() const;
 
     Log log_;
     CheckpointFolders folders_;
@@ -64,6 +70,7 @@ private:
     std::unique_ptr<Run> run_;
     Simulation* simulation_;
     std::vector<std::string> expressions_;  // as in Problem::evaluations
+    std::optional<TemporaryFolder> inputs_;
     Box owned_;
     std::optional<Readings> readings_;                  // of the present state
     std::set<std::string> set_fields_, changed_faces_;  // since the time step was chosen

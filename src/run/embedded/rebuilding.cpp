@@ -5,6 +5,7 @@
 
 #include "comm/together.hpp"
 #include "run/embedded/embedded_run.hpp"
+#include "run/outputs/stored_inputs.hpp"
 #include "run/setup/values.hpp"
 
 namespace larmor {
@@ -25,12 +26,25 @@ bool is_same_grid(const Geometry& one, const Geometry& other) {
     return parts(one) == parts(other);
 }
 
+std::vector<std::string> declared_fields(const Problem& problem) {
+    std::vector<std::string> names;
+    for (const acc::Field& field : problem.program.equations.fields) {
+        if (!field.is_aux() && !field.is_time_mean) names.push_back(field.name);
+    }
+    return names;
+}
+
 void require_same_state(const Problem& before, const Problem& after) {
     if (!is_same_grid(before.settings.grid, after.settings.grid))
         throw InputError(
             "that would change the grid; write a checkpoint, and start a new simulation with it as "
             "initial.file");
-    if (before.fields != after.fields || before.particles.counts != after.particles.counts) {
+    if (!after.evaluations.empty() && before.fields != after.fields)
+        throw InputError(
+            "time_mean() has to be in the case from the start; write the same call under "
+            "[diagnostics]");
+    if (declared_fields(before) != declared_fields(after) ||
+        before.particles.counts != after.particles.counts) {
         throw InputError(
             "that would change which fields the state has; put it in the case of a new simulation, "
             "which may have a checkpoint as initial.file");
@@ -39,16 +53,28 @@ void require_same_state(const Problem& before, const Problem& after) {
 
 }  // namespace
 
+void EmbeddedRun::keep_inputs() {
+    together(ranks(), [&] {
+        if (!inputs_) inputs_.emplace();
+        store_inputs(problem(), inputs_->path(), true);
+    });
+}
+
+CaseDocument EmbeddedRun::kept_case() const {
+    return CaseDocument::from_file(stored_case_in(inputs_.value().path()).value());
+}
+
 void EmbeddedRun::change(const std::string& assignment) {
     const CaseDocument document = together(ranks(), [&] {
         const std::string table = assignment.substr(0, assignment.find_first_of(".="));
         if (table == "initial" || table == "parallel")
             throw InputError(fmt::format("[{}] acts only when a simulation is made", table));
-        CaseDocument changed = problem().document;
+        CaseDocument changed = kept_case();
         changed.set(assignment);
         return changed;
     });
     rebuild(document, {});
+    keep_inputs();
 }
 
 const Evaluation& EmbeddedRun::prepare_to_evaluate(const std::string& expression) {
@@ -56,7 +82,7 @@ const Evaluation& EmbeddedRun::prepare_to_evaluate(const std::string& expression
         std::vector<std::string> wanted = expressions_;
         if (wanted.size() == most_kept_expressions) wanted.erase(wanted.begin());
         wanted.push_back(expression);
-        rebuild(CaseDocument(problem().document), wanted);
+        rebuild(together(ranks(), [&] { return kept_case(); }), wanted);
     }
     return problem()
         .evaluations[std::ranges::find(expressions_, expression) - expressions_.begin()];

@@ -31,7 +31,8 @@ acc::NodeId joint_bin(acc::Graph& graph, std::array<acc::NodeId, 2> values,
         const Term value{&graph, values.at(i)};
         const Term bins = value.number(static_cast<double>(binnings.at(i).bins));
         const auto [low, high] = bounds_of(value, binnings.at(i));
-        const Term bin = ((value - low) * bins / (high - low)).of(Op::floor);
+        const Term bin =
+            (low < high).choose((value - low) * bins / (high - low), value.number(0)).of(Op::floor);
         number = number * bins + bin.with(Op::min, bins - value.number(1));
         is_inside = is_inside.with(Op::logical_and, low.with(Op::less_equal, value))
                         .with(Op::logical_and, value.with(Op::less_equal, high));

@@ -44,6 +44,9 @@ public:
         const std::int64_t count = plan.counts.emplace_back(is_stored ? stored->count : *asked);
         plan.notes.push_back(fmt::format("{} {}, {}", count, species.name,
                                          is_stored ? "from " + file_name() : "newly placed"));
+        if (!is_stored && !is_resumed_ && settings_.initial.file)
+            plan.warnings.push_back(fmt::format(
+                "{} has no /{}, so those particles are newly placed", file_name(), species.name));
         if (asked.value_or(count) != count) {
             plan.warnings.push_back(
                 fmt::format("{} has {} {}, so particles.count = {} has no effect", file_name(),

@@ -128,11 +128,22 @@ void warn_of_torn_faces(const Problem& problem, const std::filesystem::path& pat
                         "fields are torn by {:.3g} cells along y at the x faces; "
                         "keep both, or start from a time at which S Lx t / Ly is whole",
                         path.string(), stored.shear, *match.time, grid.shear, start, torn));
-    } else if (match.file_cells.x != grid.cells.x && cells_between(then, 0, grid) > least_cells) {
+    }
+}
+
+void warn_of_unmoved_particles(const Problem& problem, const std::filesystem::path& path,
+                               const FieldMatch& match, Log& log) {
+    const Geometry& grid = problem.settings.grid;
+    for (int axis = 0; axis < 3 && !problem.particles.stored.empty(); ++axis) {
+        const std::optional<StoredAxis>& stored = match.axes.at(axis);
+        if (!stored) continue;
+        const double change =
+            std::abs(stored->size - grid.size[axis]) +
+            std::abs(stored->origin.value_or(grid.origin[axis]) - grid.origin[axis]);
+        if (change <= 1e-6 * grid.size[axis]) continue;
         log.warn(
-            fmt::format("{} is interpolated as if it were periodic in x, which spoils the cells "
-                        "next to the x faces; "
-                        "use a state from a time at which S Lx t / Ly is whole",
+            fmt::format("the particles of {} keep their positions in the other box, so they no "
+                        "longer match its fields",
                         path.string()));
     }
 }
@@ -232,6 +243,7 @@ void check_initial_file(const Problem& problem, const Communicator& ranks, Log& 
     warn_of_other_geometry(*initial.file, match, problem.settings.grid, log);
     warn_of_torn_faces(problem, *initial.file, match, initial.time, log);
     warn_of_replaced_fields(problem, *initial.file, match, log);
+    warn_of_unmoved_particles(problem, *initial.file, match, log);
 }
 
 void check_resume(const Problem& problem, const Checkpoint& checkpoint, const Communicator& ranks,

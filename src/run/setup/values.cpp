@@ -1,5 +1,6 @@
 #include "run/setup/values.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace larmor {
@@ -67,12 +68,16 @@ void copy_values(FieldStore& from, FieldStore& to) {
     Box plane = from.owned();
     std::vector<std::byte> bytes(plane.extent().x * plane.extent().y *
                                  bytes_of(from.geometry().precision));
-    for (int field = 0; field < std::ssize(from.names()); ++field) {
+    const std::vector<std::string> names = from.names(), targets = to.names();
+    for (int field = 0; field < std::ssize(names); ++field) {
+        const auto target =
+            static_cast<int>(std::ranges::find(targets, names[field]) - targets.begin());
+        if (target == std::ssize(targets)) continue;
         for (plane.begin.z = from.owned().begin.z; plane.begin.z < from.owned().end.z;
              ++plane.begin.z) {
             plane.end.z = plane.begin.z + 1;
             from.read(field, plane, bytes);
-            to.write(field, plane, bytes);
+            to.write(target, plane, bytes);
         }
     }
 }

@@ -14,7 +14,7 @@ std::vector<double> read_plane(FieldStore& store, int field, std::int64_t z);
 void for_each_value(FieldStore& store, int field, const std::function<void(Int3, double)>& visit);
 void fill_values(FieldStore& store, int field, const std::function<double(Int3)>& value_at);
 
-// Between stores of the same cells and fields.
+// Between stores of the same cells, by the names that both have.
 void copy_values(FieldStore& from, FieldStore& to);
 
 }  // namespace larmor

@@ -183,6 +183,9 @@ Verification compare_steps(Setup setup, bool takes_short_step, const Communicato
             silent);
     const Problem& problem = run.problem();
     together(ranks, [&] {
+        if (problem.program.equations.has_solves())
+            throw InputError(
+                "verify's reference solver has no Poisson solves, such as self-gravity needs");
         if (std::ranges::is_permutation(problem.fields, names)) return;
         throw InputError("verify needs a model with the fields of mhd, and no others");
     });
