@@ -13,8 +13,6 @@ std::vector<Assignment> read_initial_values(Expander& expander, Module& case_mod
                                             const std::vector<std::string>& preset,
                                             const std::vector<std::string>& kept);
 
-std::vector<FieldId> fields_set_by(Expander& expander, Module& case_module, const Binding& line);
-
 // See Model::initial_particles. `line` is named like one of the species' variables.
 std::vector<ParticleStore> read_initial_particles(Expander& expander, const Symbol& line,
                                                   int species);

@@ -9,6 +9,7 @@
 #include "acc/sema/forcings.hpp"
 #include "acc/sema/hidden_names.hpp"
 #include "acc/sema/initial.hpp"
+#include "acc/sema/initial_lines.hpp"
 #include "acc/sema/mapping.hpp"
 #include "acc/sema/name_check.hpp"
 #include "acc/sema/outputs.hpp"

@@ -35,11 +35,19 @@ public:
         for (const WallItem& item : settings.items) uses.push_back(parse(item));
 
         Wall wall{settings.side, settings.place};
+        const auto in_layer = [&](int layer, const std::set<FieldId>& overridden) {
+            return std::optional(
+                GhostCell{.side = wall.side, .layer = layer, .overridden = overridden});
+        };
+        std::set<FieldId> overridden;
+        {
+            // In the first layer many conditions are alike.
+            const ScopedValue ghost(expander_.environment().ghost, in_layer(2, {}));
+            overridden = apply_all(uses);
+        }
         for (int layer = 1; layer <= Wall::most_layers; ++layer) {
-            const ScopedValue<std::optional<GhostCell>> ghost(expander_.environment().ghost,
-                                                              GhostCell{wall.side, layer});
-            expander_.environment().ghost->overridden = apply_all(uses);
-            if (!expander_.environment().ghost->overridden.empty()) apply_all(uses);
+            const ScopedValue ghost(expander_.environment().ghost, in_layer(layer, overridden));
+            apply_all(uses);
             require_every_field(wall);
             wall.layers.push_back(solve_layer(equations_, wall, rules_));
         }

@@ -8,7 +8,8 @@ from .harness import ROOT, STANDARD_CASE, Bench, on_core, run
 # Both ways take turns in one simulation, so that they meet the same memory and the same noise.
 STEPPING = """
 import sys, time, larmor
-with larmor.Simulation(sys.argv[1], {"grid.cells": 32, "parallel.device": "cpu", "parallel.threads": 1}) as sim:
+settings = {"grid.cells": 32, "parallel.device": "cpu", "parallel.threads": 1}
+with larmor.Simulation(sys.argv[1], settings) as sim:
     sim.step(20)
     ratios = []
     for turn in range(15):

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -80,7 +81,14 @@ def test_the_library_exports_just_what_its_header_declares(prefix):
     (library,) = prefix.glob("lib*/liblarmor.so")
     symbols = run("nm", "--dynamic", "--defined-only", "--format=posix", library).stdout
     declared = re.findall(r"(larmor_\w+)\(", (prefix / "include/larmor.h").read_text())
-    assert {line.split()[0] for line in symbols.splitlines()} == set(declared)
+    exported = {line.split()[0] for line in symbols.splitlines()}
+    assert {name for name in exported if not name.startswith("larmor_py_")} == set(declared)
+
+
+def test_the_installed_python_package_finds_the_library(prefix, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(prefix / "share/larmor/python"))
+    script = "import larmor; print(larmor.Simulation({'model': 'heat', 'grid.cells': 4}).shape)"
+    assert run(sys.executable, "-c", script).stdout == "(4, 4, 4)\n"
 
 
 def test_the_c_example_decays_and_shares_its_folder_with_the_program(prefix):

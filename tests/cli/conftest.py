@@ -1,10 +1,22 @@
 import math
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from helpers import DATA, TIMEOUT, assert_same_run, command, environment, on_doubles, wait_for
+
+
+# Compiling kernels is most of these tests' time, and -O1 gives the same bits a third sooner.
+# These files keep the flags that users get, and so does every test outside this folder.
+FULLY_OPTIMIZED = {"accuracy", "dynamo", "kernel_cache", "known_answers", "layouts"}
+
+
+@pytest.fixture(autouse=True)
+def compiler_flags(request, monkeypatch):
+    if request.path.stem.removeprefix("test_") not in FULLY_OPTIMIZED:
+        monkeypatch.setenv("LARMOR_CXXFLAGS", os.environ.get("LARMOR_CXXFLAGS", "-O1"))
 
 
 @pytest.fixture(autouse=True)

@@ -77,7 +77,7 @@ def test_a_sheared_branch_keeps_its_faces_whole(larmor):
 def test_a_sheared_branch_is_refined_smoothly_up_to_its_faces(larmor):
     Path("case.toml").write_text(
         "model = 'heat'\ngrid = { cells = [24, 24, 1], shear = -0.3, origin = '-pi' }\n"
-        "initial = { T = 'sin(0.3 * x + y)', time = 1 }\ntime = { steps = 0, dt = 0.1, end = 2 }"
+        "initial = { T = 'sin(0.3 * x + y)', time = 1 }\ntime = { steps = 0, end = 2 }"
     )
     larmor("run", "case.toml", "-o", "parent")
     larmor("branch", "parent", "grid.cells=[48,48,1]", "time.end=0.5", "-o", "new")

@@ -43,6 +43,8 @@ def test_every_shipped_case_is_valid(larmor, case):
 @pytest.mark.parametrize("page", PAGES_WITH_CASES, ids=lambda path: path.name)
 def test_every_documented_case_is_valid(larmor, page):
     """An example without a model is a part of an MHD case."""
+    for name in ("strat.dat", "cooling.dat"):
+        Path(name).write_text("z T rho\n-9 1 1\n9 2 2\n")
     for text in re.findall(r"```toml\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
         model = "" if re.search("^model =", text, re.MULTILINE) else "model = 'mhd'\n"
         Path("example.toml").write_text(model + text, encoding="utf-8")

@@ -179,7 +179,7 @@ def test_a_state_from_another_offset_is_said_to_be_torn(larmor):
     restart = [*RUN, "initial.file=one/checkpoint.h5", "initial.c=c", "time.steps=0", "--overwrite"]
     assert "torn by" in larmor(*restart).stderr
     assert "torn by" not in larmor(*restart, "initial.time=0.3").stderr
-    assert "as if it were" in larmor(*restart, "initial.time=0.3", "grid.cells=64").stderr
+    assert not larmor(*restart, "initial.time=0.3", "grid.cells=64").stderr
     assert "torn by" in larmor(*RUN, "--resume", "grid.shear=-1", "-o", "one").stderr
 
 

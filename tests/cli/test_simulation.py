@@ -248,6 +248,7 @@ def test_the_notebook_runs(python):
         import nbclient, nbformat
         notebook = nbformat.read({str(ROOT / "examples/notebook.ipynb")!r}, as_version=4)
         nbclient.NotebookClient(notebook).execute()
-        printed = [output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", [])]
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        printed = [output.get("text", "") for output in outputs]
         assert any("peaked at t = 15" in text for text in printed), printed
         """)

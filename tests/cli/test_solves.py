@@ -252,7 +252,9 @@ def test_the_pressure_bears_every_force(larmor):
         grid = { cells = [1, 1, 32], origin = 0 }
         parameters = { magnetic = false, nu = 0.01, gravity = [0, 0, -1], dust_density = 2 }
         initial.T = "cos(z)"
-        particles = { count = 32, position = [0, 0, "(dust.id + 0.5) * dz"], velocity = "vec3(0, 0, cos(dust.position.z))" }
+        particles.count = 32
+        particles.position = [0, 0, "(dust.id + 0.5) * dz"]
+        particles.velocity = [0, 0, "cos(dust.position.z)"]
         time = { steps = 0, dt = 1e-6 }
         diagnostics.miss = "max(abs(pressure - 3 * sin(z)))"
         """)

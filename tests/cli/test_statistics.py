@@ -128,7 +128,7 @@ def test_joint_histograms_are_numpy_s(larmor, same_bits):
         histograms_every = 1
         histograms.free = { of = "a", against = "b", bins = [5, 7] }
         histograms.a = { bins = 4 }
-        histograms.cut = { of = "a", against = "sqrt(b - 0.5)", bins = 3, range = [[-1, 1], [0, 1]] }
+        histograms.cut = { of = "a", against = "sqrt(b-0.5)", bins = 3, range = [[-1, 1], [0, 1]] }
         """,
     )
     larmor(*RUN, "-o", "one")

@@ -172,7 +172,7 @@ class Simulation:
         return None
 
     def set_parameter(self, name: str, value: object) -> None:
-        """Changes a parameter, a constant, or a key such as "forcing.amplitude", as a resume would."""
+        """Changes a parameter, a constant, or a key such as "forcing.amplitude"."""
         self._call("py_set", c_text(name), c_text(toml_value(value)))
 
     def diagnostic(self, name: str) -> float:
@@ -206,7 +206,7 @@ class Simulation:
         return found
 
     def checkpoint(self, folder: PathName) -> None:
-        """Writes the state, the case and the model, for `larmor run --resume` or `larmor branch`."""
+        """Writes the state and the case, for `larmor run --resume` or `larmor branch`."""
         self._call("checkpoint", c_text(folder))
 
     def _open_handle(self) -> c_void_p:

@@ -122,7 +122,7 @@ TEST(Case, InitialValuesSeeEachOther) {
 
 TEST(Case, BadInitialValuesAreRefused) {
     const std::pair<Lines, std::string> cases[] = {
-        {{{"rho", "1"}}, "'rho' is not a field; the fields are lnrho, ux, uy, uz, ax, ay, az"},
+        {{{"cs2", "1"}}, "'cs2' is not a field; the fields are lnrho, ux, uy, uz, ax, ay, az"},
         {{{"lnro", "1"}}, "did you mean 'lnrho'?"},
         {{{"ss", "1"}}, "'ss' exists only when 'entropy' is true"},
         {{{"a", "noise()"}}, "the initial value of 'a' must be a vector"},
