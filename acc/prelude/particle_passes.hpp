@@ -50,10 +50,10 @@ struct ParticlePass {
 
 // Two limbs hold a sum whatever its order. Their unit follows from the largest term alone.
 struct FixedPoint {
-    int bits, exponent;
+    int bits = 50, exponent;
     bool is_finite;
 
-    LARMOR_FN FixedPoint(u64 key_of_largest, i64 terms) : bits(50) {
+    LARMOR_FN FixedPoint(u64 key_of_largest, i64 terms) {
         while (terms >> (62 - bits) != 0) --bits;
         const int biased = static_cast<int>(key_of_largest >> 52 & 0x7ff);
         exponent = greater(biased - 1022, -900);
@@ -90,8 +90,9 @@ public:
         switch (pass_.kind) {
             case Kind::count_bins: return each(launch_.count, [&](i64 i) { count_bin(i); });
             case Kind::total_chunks:
-                return each(pass_.scan_workers, [&](i64 i) { total_chunk(i); });
-            case Kind::start_bins: return each(pass_.scan_workers, [&](i64 i) { start_bins(i); });
+                return each(ParticlePass::scan_workers, [&](i64 i) { total_chunk(i); });
+            case Kind::start_bins:
+                return each(ParticlePass::scan_workers, [&](i64 i) { start_bins(i); });
             case Kind::sort: return each(launch_.count, [&](i64 i) { sort(i); });
             case Kind::find_largest: return find_largest();
             case Kind::add_up: return add_up();
@@ -175,7 +176,7 @@ private:
     }
 
     LARMOR_FN i64 chunk_start(i64 chunk) const {
-        return pass_.tally_count * chunk / pass_.scan_workers;
+        return pass_.tally_count * chunk / ParticlePass::scan_workers;
     }
 
     LARMOR_FN void total_chunk(i64 chunk) const {
@@ -230,7 +231,8 @@ private:
                 unit.split(value(number, i), upper, lower);
                 sums[0] += upper, sums[1] += lower;
             });
-            for (int limb = 0; limb < 2; ++limb) add(pass_.sums + 2 * number + limb, sums[limb]);
+            for (int limb = 0; limb < 2; ++limb)
+                add(pass_.sums + i64{2} * number + limb, sums[limb]);
         }
     }
 
@@ -276,7 +278,7 @@ private:
             if (number >= pass_.values) break;
             u64 upper = 0, lower = 0;
             units.of[number].split(amounts[number], upper, lower);
-            add(sums + 2 * number, upper), add(sums + 2 * number + 1, lower);
+            add(sums + i64{2} * number, upper), add(sums + i64{2} * number + 1, lower);
         }
     }
 
@@ -338,8 +340,8 @@ private:
                 if (number >= pass_.values) break;
                 static_cast<typename Shape::Stored*>(pass_.fields[number])[place] =
                     static_cast<typename Shape::Stored>(
-                        all.of[number].join(sums[2 * number], sums[2 * number + 1]));
-                sums[2 * number] = sums[2 * number + 1] = 0;
+                        all.of[number].join(sums[i64{2} * number], sums[i64{2} * number + 1]));
+                sums[i64{2} * number] = sums[i64{2} * number + 1] = 0;
             }
         });
     }

@@ -57,7 +57,7 @@ std::int64_t Solver::bytes_sent(const Geometry& grid, const Decomposition& decom
     const int rank = decomposition.ranks() - 1;
     const auto both_ways = [](const Block& from, const Block& to) {
         return 8 * (from.doubles() + to.doubles() -
-                    2 * from.width * intersection(from.box, to.box).cells());
+                    std::int64_t{2} * from.width * intersection(from.box, to.box).cells());
     };
     std::int64_t bytes = both_ways({decomposition.box_of(rank)}, pencils.samples(rank));
     for (int stage = 1; stage < pencils.stages(); ++stage)

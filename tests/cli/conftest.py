@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from helpers import DATA, TIMEOUT, assert_same_run, command, environment, on_doubles, wait_for
 
-
 # Compiling kernels is most of these tests' time, and -O1 gives the same bits a third sooner.
 # These files keep the flags that users get, and so does every test outside this folder.
 FULLY_OPTIMIZED = {"accuracy", "dynamo", "kernel_cache", "known_answers", "layouts"}
